@@ -1,0 +1,96 @@
+"""Loops over pairs of senses. `WordNet` checks the sense ids before it calls them.
+
+A sense has one or more paths from a root. A path is two 64-bit words: its steps as prefix codes, the
+root's in the lowest bits, and a mask with a bit where each step ends. Two paths agree up to the lowest
+bit in which their codes differ, so their common ancestors are counted without walking the taxonomy.
+"""
+
+import numpy as np
+
+from lexchain.kernels import unchecked_kernel
+
+
+@unchecked_kernel
+def count_bits(bits: np.uint64) -> np.uint64:
+    # The compiler knows this idiom and emits one instruction for it.
+    bits -= (bits >> np.uint64(1)) & np.uint64(0x5555555555555555)
+    bits = (bits & np.uint64(0x3333333333333333)) + ((bits >> np.uint64(2)) & np.uint64(0x3333333333333333))
+    bits = (bits + (bits >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return (bits * np.uint64(0x0101010101010101)) >> np.uint64(56)
+
+
+@unchecked_kernel
+def shared_steps(paths: np.ndarray, p: int, q: int) -> np.uint64:
+    differ = paths[p, 0] ^ paths[q, 0]
+    return count_bits(paths[p, 1] & paths[q, 1] & (differ - np.uint64(1)) & ~differ)
+
+
+@unchecked_kernel
+def best_routes(
+    a: np.ndarray, b: np.ndarray, first_path: np.ndarray, paths: np.ndarray, scores: np.ndarray
+) -> np.ndarray:
+    """The greatest `scores[shared steps, steps of both paths]` over the paths of each pair."""
+    out = np.empty(len(a))
+    for pair in range(len(a)):
+        best = 0.0
+        p, p_end = first_path[a[pair]], first_path[a[pair] + np.uint32(1)]
+        q_start, q_end = first_path[b[pair]], first_path[b[pair] + np.uint32(1)]
+        while p < p_end:
+            q = q_start
+            while q < q_end:
+                steps = count_bits(paths[p, 1]) + count_bits(paths[q, 1])
+                best = max(best, scores[shared_steps(paths, p, q), steps])
+                q += np.uint64(1)
+            p += np.uint64(1)
+        out[pair] = best
+    return out
+
+
+@unchecked_kernel
+def best_ancestors(
+    a: np.ndarray,
+    b: np.ndarray,
+    first_path: np.ndarray,
+    paths: np.ndarray,
+    first_step: np.ndarray,
+    step_values: np.ndarray,
+    unrelated: float,
+) -> np.ndarray:
+    """The greatest value of the last step that the paths of each pair share."""
+    out = np.empty(len(a))
+    for pair in range(len(a)):
+        best = -1.0
+        p, p_end = first_path[a[pair]], first_path[a[pair] + np.uint32(1)]
+        q_start, q_end = first_path[b[pair]], first_path[b[pair] + np.uint32(1)]
+        while p < p_end:
+            q, shared = q_start, np.uint64(0)
+            while q < q_end:
+                shared = max(shared, shared_steps(paths, p, q))
+                q += np.uint64(1)
+            if shared:
+                best = max(best, step_values[first_step[p] + shared - np.uint64(1)])
+            p += np.uint64(1)
+        out[pair] = best if best >= 0 else unrelated
+    return out
+
+
+@unchecked_kernel
+def overlaps(
+    a: np.ndarray, b: np.ndarray, offsets: np.ndarray, words: np.ndarray, counts: np.ndarray, lemmas: int
+) -> np.ndarray:
+    """How many words the glosses of each pair share, repeats included."""
+    out = np.empty(len(a), np.int32)
+    held = np.zeros(lemmas, np.uint8)
+    start = end = 0
+    for pair in range(len(a)):
+        if pair == 0 or a[pair] != a[pair - 1]:  # Pairs tend to come in runs with one first sense.
+            for place in range(start, end):
+                held[words[place]] = 0
+            start, end = offsets[a[pair]], offsets[a[pair] + 1]
+            for place in range(start, end):
+                held[words[place]] = counts[place]
+        shared = 0
+        for place in range(offsets[b[pair]], offsets[b[pair] + 1]):
+            shared += min(held[np.uint32(words[np.uint64(place)])], counts[np.uint64(place)])
+        out[pair] = shared
+    return out
