@@ -9,7 +9,7 @@ import numpy as np
 
 from lexchain.errors import LexchainError
 from lexchain.wordnet.lists import Lists
-from lexchain.wordnet.morphology import PARTS_OF_SPEECH, candidates
+from lexchain.wordnet.morphology import PARTS_OF_SPEECH, candidates, needs_final_e
 
 Ids = TypeVar("Ids", int, np.ndarray)
 
@@ -32,21 +32,25 @@ class Lexicon:
 
     def senses(self, words: Iterable[str], pos: str = PARTS_OF_SPEECH) -> Lists:
         """Each word's senses: by part of speech, its own before its base forms', the commonest first."""
-        rows, entries, size = self._entries(words, pos)
+        rows, entries, forms = self._entries(words, pos)
         found = self._entry_senses.take(entries)
         rows = rows[found.rows()]
         first = np.sort(np.unique(rows << 32 | found.values, return_index=True)[1])
-        return Lists.from_lengths(np.bincount(rows[first], minlength=size), found.values[first])
+        return Lists.from_lengths(np.bincount(rows[first], minlength=len(forms)), found.values[first])
 
     def base_forms(self, words: Iterable[str]) -> list[str | None]:
         """Each word's commonest dictionary form (`was` is `be`, not a plural of `wa`), or None."""
-        rows, entries, size = self._entries(words, PARTS_OF_SPEECH)
+        rows, entries, forms = self._entries(words, PARTS_OF_SPEECH)
         order = np.lexsort((-self._entry_counts[entries], rows))
         known, first = np.unique(rows[order], return_index=True)
-        ids = np.full(size, -1)
-        ids[known] = entries[order[first]] // len(PARTS_OF_SPEECH)
-        lemmas = self.lemmas
-        return [lemmas[lemma] if lemma >= 0 else None for lemma in ids.tolist()]
+        lemmas = entries[order[first]] // len(PARTS_OF_SPEECH)
+        bases: list[str | None] = [None] * len(forms)
+        for row, lemma in zip(known.tolist(), lemmas.tolist(), strict=True):
+            base = self.lemmas[lemma]
+            if base != forms[row] and needs_final_e(forms[row], base) and f"{base}e" in self._lemma_ids:
+                base += "e"
+            bases[row] = base
+        return bases
 
     def name(self, sense: int) -> str:
         """A sense's usual name, such as `bank.n.01`."""
@@ -66,8 +70,8 @@ class Lexicon:
         except (ValueError, KeyError):
             raise LexchainError(f"WordNet has no sense {name!r}. A name looks like 'bank.n.01'.") from None
 
-    def _entries(self, words: Iterable[str], pos: str) -> tuple[np.ndarray, np.ndarray, int]:
-        """The dictionary entries that the words may be forms of: word numbers, entries, count of words."""
+    def _entries(self, words: Iterable[str], pos: str) -> tuple[np.ndarray, np.ndarray, list[str]]:
+        """Word numbers, the entries that those words may be forms of, and the words as looked up."""
         if isinstance(words, str):
             raise LexchainError(f"WordNet looks up many words at once: pass [{words!r}].")
         if not pos or set(pos) - set(PARTS_OF_SPEECH):
@@ -83,7 +87,7 @@ class Lexicon:
         offsets = self._entry_senses.offsets
         exists = np.flatnonzero((entries >= 0) & (offsets[entries + 1] > offsets[entries]))
         order = exists[np.argsort(rows[exists], kind="stable")]
-        return rows[order], entries[order], len(forms)
+        return rows[order], entries[order], forms
 
     def _ids(self, forms: list[str]) -> np.ndarray:
         return np.fromiter(map(self._lemma_ids.get, forms, repeat(-1)), np.int64, len(forms))

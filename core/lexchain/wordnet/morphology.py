@@ -1,5 +1,6 @@
 """WordNet's rules for undoing inflection."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 PARTS_OF_SPEECH = "nvar"
@@ -10,6 +11,7 @@ _RULES = {
     "a": "er> est> er>e est>e",
     "r": "",
 }
+_UNDOUBLED = re.compile(r"([^aeiou]+[aeiou][^aeiouwxy])(?:ed|ing)")
 
 
 def candidates(
@@ -25,3 +27,9 @@ def candidates(
     for old, new in rules:
         found += [(row, word[: -len(old)] + new) for row, word in regular if word.endswith(old)]
     return [row for row, _ in found], [base for _, base in found]
+
+
+def needs_final_e(word: str, base: str) -> bool:
+    """Whether `base` would have doubled its last letter: `taped` comes from `tape`, not from `tap`."""
+    match = _UNDOUBLED.fullmatch(word)
+    return match is not None and match[1] == base

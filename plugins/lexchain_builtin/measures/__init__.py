@@ -1,0 +1,1 @@
+"""How alike two WordNet senses are, from 0 to 1."""
