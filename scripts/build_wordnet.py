@@ -10,6 +10,7 @@ import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,7 +80,11 @@ def taxonomy(hypernyms: list[list[int]], counts: list[int]) -> Arrays:
     def paths_to(sense: int) -> list[tuple[int, ...]]:
         return [(*path, sense) for parent in hypernyms[sense] for path in paths_to(parent)] or [(sense,)]
 
-    paths = [path for sense in range(len(counts)) for path in paths_to(sense)]
+    senses = range(len(counts))
+    paths = [paths_to(sense)[0] for sense in senses]
+    paths += [path for sense in senses for path in paths_to(sense)[1:]]
+    rows = {path: row for row, path in enumerate(paths)}
+    following = {path: rows[later] for sense in senses for path, later in pairwise(paths_to(sense))}
     assert max(map(len, paths)) == DEEPEST
     children: dict[int, Counter[int]] = defaultdict(Counter)
     for path in paths:
@@ -90,14 +95,14 @@ def taxonomy(hypernyms: list[list[int]], counts: list[int]) -> Arrays:
     for path in paths:
         steps = [codes[parent][child] for parent, child in zip((TOP, *path), path, strict=False)]
         ends = ["1".zfill(len(step)) for step in steps]
-        packed.append([int("".join(bits)[::-1], 2) for bits in (steps, ends)])
+        packed.append([*(int("".join(bits)[::-1], 2) for bits in (steps, ends)), following.get(path, 0)])
     uses_below = [0] * len(counts)
     for sense, count in enumerate(counts):
         for ancestor in set().union(*paths_to(sense)):
             uses_below[ancestor] += count + 1
     return {
         "paths": np.array(packed, "<u8"),
-        "path_counts": np.array([len(paths_to(sense)) for sense in range(len(counts))], np.uint8),
+        "depth": np.array([max(map(len, paths_to(sense))) for sense in senses], "<i4"),
         "uses_below": np.array(uses_below, "<i4"),
         **lists("path_senses", paths),
     }

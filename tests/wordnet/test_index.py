@@ -65,13 +65,26 @@ def test_a_gloss_is_its_definitions_content_words(index):
     # "sloping land (especially the slope beside a body of water)"
     bank = index.sense("bank.n.01")
     words = [index.lemmas[lemma] for lemma in index.gloss_words[bank]]
-    assert dict(zip(words, index.gloss_counts[bank], strict=True)) == dict(body=1, land=1, slope=2, water=1)
+    assert dict(zip(words, index.gloss_counts[bank], strict=True)) == {
+        "body": 1,
+        "land": 1,
+        "slope": 2,
+        "water": 1,
+    }
     assert index.gloss_length[bank] == 5
 
 
 def test_base_forms_take_the_commonest_reading(index):
-    expected = dict(geese="goose", was="be", has="have", news="news", boss="boss", Cars="car", qwzx=None)
-    expected |= dict(taped="tape", tapped="tap", sloping="slope", singing="sing")
+    expected = {
+        "geese": "goose",
+        "was": "be",
+        "has": "have",
+        "news": "news",
+        "boss": "boss",
+        "Cars": "car",
+        "qwzx": None,
+    }
+    expected |= {"taped": "tape", "tapped": "tap", "sloping": "slope", "singing": "sing"}
     assert index.base_forms(expected) == list(expected.values())
     assert index.base_forms([]) == []
 

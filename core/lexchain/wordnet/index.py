@@ -70,8 +70,7 @@ class WordNet(Lexicon):
     @cached_property
     def depth(self) -> np.ndarray:
         """The senses on each sense's longest path from a root, itself included."""
-        steps = np.bitwise_count(self._paths[:, 1]).astype(np.int32)
-        return _frozen(np.maximum.reduceat(steps, self._first_path[:-1].astype(np.intp)))
+        return self._read("depth")
 
     @cached_property
     def information(self) -> np.ndarray:
@@ -98,12 +97,12 @@ class WordNet(Lexicon):
         possible = (depth > 0) & (steps >= 2 * depth)
         scores = np.zeros(depth.shape)
         scores[possible] = score(depth[possible], (steps - 2 * depth)[possible])
-        return pairs.best_routes(*self._checked(a, b), self._first_path, self._paths, scores)
+        return pairs.best_routes(*self._checked(a, b), self._paths, scores)
 
     def shared_information(self, a: np.ndarray, b: np.ndarray, unrelated: float = 0.0) -> np.ndarray:
         """The greatest information content of a common ancestor of each pair; `unrelated` if none."""
         return pairs.best_ancestors(
-            *self._checked(a, b), self._first_path, self._paths, *self._step_information, float(unrelated)
+            *self._checked(a, b), self._paths, *self._step_information, float(unrelated)
         )
 
     def gloss_overlap(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -133,10 +132,6 @@ class WordNet(Lexicon):
     @cached_property
     def _paths(self) -> np.ndarray:
         return self._read("paths")
-
-    @cached_property
-    def _first_path(self) -> np.ndarray:
-        return np.r_[0, np.cumsum(self._read("path_counts"), dtype=np.int64)].astype(np.uint64)
 
     @cached_property
     def _step_information(self) -> tuple[np.ndarray, np.ndarray]:

@@ -1,13 +1,16 @@
 """Loops over pairs of senses. `WordNet` checks the sense ids before it calls them.
 
-A sense has one or more paths from a root. A path is two 64-bit words: its steps as prefix codes, the
-root's in the lowest bits, and a mask with a bit where each step ends. Two paths agree up to the lowest
-bit in which their codes differ, so their common ancestors are counted without walking the taxonomy.
+A sense has one or more paths from a root, and its id is the row of the first. A path is three 64-bit
+words: its steps as prefix codes, the root's in the lowest bits; a mask with a bit where each step ends;
+and the row of the sense's next path, or 0. Two paths agree up to the lowest bit in which their codes
+differ, so their common ancestors are counted without walking the taxonomy.
 """
 
 import numpy as np
 
 from lexchain.kernels import unchecked_kernel
+
+CODE, ENDS, NEXT = range(3)
 
 
 @unchecked_kernel
@@ -20,56 +23,48 @@ def count_bits(bits: np.uint64) -> np.uint64:
 
 
 @unchecked_kernel
-def shared_steps(paths: np.ndarray, p: int, q: int) -> np.uint64:
-    differ = paths[p, 0] ^ paths[q, 0]
-    return count_bits(paths[p, 1] & paths[q, 1] & (differ - np.uint64(1)) & ~differ)
+def shared_steps(paths: np.ndarray, p: np.uint64, q: np.uint64) -> np.uint64:
+    differ = paths[p, CODE] ^ paths[q, CODE]
+    return count_bits(paths[p, ENDS] & paths[q, ENDS] & (differ - np.uint64(1)) & ~differ)
 
 
 @unchecked_kernel
-def best_routes(
-    a: np.ndarray, b: np.ndarray, first_path: np.ndarray, paths: np.ndarray, scores: np.ndarray
-) -> np.ndarray:
+def best_routes(a: np.ndarray, b: np.ndarray, paths: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The greatest `scores[shared steps, steps of both paths]` over the paths of each pair."""
     out = np.empty(len(a))
     for pair in range(len(a)):
-        best = 0.0
-        p, p_end = first_path[a[pair]], first_path[a[pair] + np.uint32(1)]
-        q_start, q_end = first_path[b[pair]], first_path[b[pair] + np.uint32(1)]
-        while p < p_end:
-            q = q_start
-            while q < q_end:
-                steps = count_bits(paths[p, 1]) + count_bits(paths[q, 1])
-                best = max(best, scores[shared_steps(paths, p, q), steps])
-                q += np.uint64(1)
-            p += np.uint64(1)
+        p, q, best = np.uint64(a[pair]), np.uint64(b[pair]), 0.0
+        while True:
+            steps = count_bits(paths[p, ENDS]) + count_bits(paths[q, ENDS])
+            best = max(best, scores[shared_steps(paths, p, q), steps])
+            if paths[q, NEXT]:
+                q = paths[q, NEXT]
+            elif paths[p, NEXT]:
+                p, q = paths[p, NEXT], np.uint64(b[pair])
+            else:
+                break
         out[pair] = best
     return out
 
 
 @unchecked_kernel
 def best_ancestors(
-    a: np.ndarray,
-    b: np.ndarray,
-    first_path: np.ndarray,
-    paths: np.ndarray,
-    first_step: np.ndarray,
-    step_values: np.ndarray,
-    unrelated: float,
+    a: np.ndarray, b: np.ndarray, paths: np.ndarray, starts: np.ndarray, values: np.ndarray, unrelated: float
 ) -> np.ndarray:
-    """The greatest value of the last step that the paths of each pair share."""
+    """The greatest value of a step that each pair's paths share. Path `p` has values from `starts[p]`."""
     out = np.empty(len(a))
     for pair in range(len(a)):
-        best = -1.0
-        p, p_end = first_path[a[pair]], first_path[a[pair] + np.uint32(1)]
-        q_start, q_end = first_path[b[pair]], first_path[b[pair] + np.uint32(1)]
-        while p < p_end:
-            q, shared = q_start, np.uint64(0)
-            while q < q_end:
-                shared = max(shared, shared_steps(paths, p, q))
-                q += np.uint64(1)
-            if shared:
-                best = max(best, step_values[first_step[p] + shared - np.uint64(1)])
-            p += np.uint64(1)
+        p, q, best = np.uint64(a[pair]), np.uint64(b[pair]), -1.0
+        while True:
+            shared = shared_steps(paths, p, q)
+            if shared > 0:
+                best = max(best, values[starts[p] + shared - np.uint64(1)])
+            if paths[q, NEXT]:
+                q = paths[q, NEXT]
+            elif paths[p, NEXT]:
+                p, q = paths[p, NEXT], np.uint64(b[pair])
+            else:
+                break
         out[pair] = best if best >= 0 else unrelated
     return out
 
