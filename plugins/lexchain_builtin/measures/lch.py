@@ -3,7 +3,6 @@ import numpy as np
 from lexchain.plugin import Measure
 from lexchain.wordnet import WordNet
 
-
 SPAN = 2 * 19  # Twice the depth of the noun taxonomy, in edges.
 
 

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lexchain import wordnet
 from lexchain.plugin import Corpus, LexchainError, Measure, thread_map
 from lexchain_builtin.representations import _sense_loops as loops
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 PAIRS_PER_CALL = 2**16  # Enough to hide a measure's overhead, few enough to stay in the processor's cache.
 TERMS_PER_TASK = 2**12
@@ -23,6 +27,13 @@ class Choices:
     counts: np.ndarray
     senses: np.ndarray
     scores: np.ndarray
+    commonest: np.ndarray
+
+    def matrix(self, values: np.ndarray, columns: np.ndarray, width: int) -> "csr_array":
+        """A row for each text, with a value for each of its entries."""
+        from scipy.sparse import csr_array
+
+        return csr_array((values.astype(np.float32), columns, self.offsets), (len(self.offsets) - 1, width))
 
     def weights(self) -> np.ndarray:
         """SAWN's weights: the scores summed over the text's tokens that got the same sense."""
@@ -36,13 +47,13 @@ def choose_senses(corpus: Corpus, measure: Measure, pos: str, window: int) -> Ch
 
     Neighbours are the distinct words with another stem that come within `window` known words of it.
     """
-    senses = wordnet.load().senses(corpus.words, pos)
+    index = wordnet.load()
+    senses = index.senses(corpus.words, pos)
     known = ((senses.lengths() > 0) & ~corpus.is_stop)[corpus.ids]
     ids, offsets = corpus.ids[known], np.r_[0, np.cumsum(known)][corpus.offsets]
     term_of, following, first_token, first_term = loops.number_terms(ids, offsets, len(senses))
     words = ids[first_token]
-    stem_ids: dict[str, int] = {}
-    stems = np.array([stem_ids.setdefault(stem, len(stem_ids)) for stem in corpus.stems], np.int64)[words]
+    stems = corpus.stems.distinct()[1][words]
     sizes = np.diff(first_term)
     text_start, text_end = np.repeat(offsets[:-1], sizes), np.repeat(offsets[1:], sizes)
     options = senses.take(words)
@@ -60,17 +71,18 @@ def choose_senses(corpus: Corpus, measure: Measure, pos: str, window: int) -> Ch
             )
             if pairs:
                 a, b = loops.pair_senses(links, pairs, options.offsets, options.values)
-                loops.add_best(links, _similarity(measure, a, b), options.offsets, sums, neighbours)
+                loops.add_best(links, _similarity(measure, index, a, b), options.offsets, sums, neighbours)
 
     cuts = first_term[np.searchsorted(first_term, np.arange(0, len(words), TERMS_PER_TASK))]
     thread_map(score, pairwise([*cuts.tolist(), len(words)]))
     best = loops.best_places(options.offsets, sums)
     scores = np.divide(sums[best], neighbours, out=np.ones(len(words)), where=neighbours > 0)
-    return Choices(first_term, words, stems, np.bincount(term_of), options.values[best], scores)
+    chosen, commonest = options.values[best], options.values[options.offsets[:-1]]
+    return Choices(first_term, words, stems, np.bincount(term_of), chosen, scores, commonest)
 
 
-def _similarity(measure: Measure, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    values = np.ascontiguousarray(measure.similarity(wordnet.load(), a, b), np.float64)
+def _similarity(measure: Measure, index: wordnet.WordNet, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    values = np.ascontiguousarray(measure.similarity(index, a, b), np.float64)
     if values.shape != a.shape:
         fault = f"gave an array of shape {values.shape} for {len(a)} pairs of senses"
     elif not -1e-6 <= values.min() <= values.max() <= 1 + 1e-6:
