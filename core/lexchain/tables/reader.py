@@ -1,0 +1,53 @@
+"""Tells a file's format, by its content where possible, and opens it."""
+
+import re
+from pathlib import Path
+
+from lexchain.errors import LexchainError
+from lexchain.tables.columns import Layout
+from lexchain.tables.delimited import open_delimited
+from lexchain.tables.header import Header, find_header
+from lexchain.tables.lines import open_fasttext, open_jsonl, open_plain
+from lexchain.tables.parquet import open_parquet
+from lexchain.tables.source import Source
+from lexchain.tables.table import Table
+
+
+def open_table(path: Path, layout: Layout, *, labelled: bool = False) -> Table:
+    """Open a file, or standard input for `-`, and check that it has the columns that we need."""
+    wanted = [*layout.text, layout.label] if labelled else list(layout.text)
+    table = _open(Source(path, layout.encoding), layout, wanted, labelled)
+    for name in wanted:
+        table.column(name)
+    return table
+
+
+def _open(source: Source, layout: Layout, wanted: list[str], labelled: bool) -> Table:
+    if source.starts_with(b"PAR1") and not source.suffix.endswith("sv") or source.suffix == ".parquet":
+        return open_parquet(source, layout)
+    if source.starts_with(b"PK\x03\x04"):
+        from lexchain.tables.xlsx_reader import open_xlsx
+
+        return open_xlsx(source, layout, wanted)
+    if source.starts_with(b"\xd0\xcf\x11\xe0"):
+        raise LexchainError(f"{source.name} is an old or password-protected workbook. Save it as plain xlsx.")
+    if all(block.isspace() for block in source.blocks()):
+        raise LexchainError(f"{source.name} is empty. Check that the export finished.")
+    head = next(source.blocks())
+    if source.suffix in (".jsonl", ".ndjson", ".json") or re.match(rb'\s*\{\s*"[^"\n]*"\s*:', head):
+        return open_jsonl(source, layout)
+    if re.match(rb"\s*__label__", head):
+        return open_fasttext(source, layout, labelled=labelled)
+    header = find_header(head, wanted)
+    if not header.named and re.match(rb"\s*+[^\r\n]*[ \t]__label__", head):
+        return open_fasttext(source, layout, labelled=labelled)
+    if labelled or source.suffix in (".csv", ".tsv") or layout.text != Layout.text or _is_table(header):
+        return open_delimited(source, layout, header)
+    return open_plain(source, layout)
+
+
+def _is_table(header: Header) -> bool:
+    """Whether text of unknown kind has a header. A plain line may be "text, please" by chance."""
+    if header.named:
+        return header.fits_rows or not header.above and not header.spaced
+    return header.fits_rows and not header.spaced and all(len(cell.split()) <= 3 for cell in header.cells)

@@ -1,0 +1,158 @@
+"""A file, pipe or gzip archive as blocks of UTF-8 lines that can be read again and again."""
+
+import codecs
+import gzip
+import shutil
+import sys
+import tempfile
+import weakref
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lexchain import limits
+from lexchain.errors import LexchainError
+from lexchain.tables.columns import log
+
+BLOCK_BYTES = 4 * 2**20
+_SAMPLE_BYTES = 2**16
+# On a few accents in a table, a free choice among all encodings picks wrongly more often than not.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+
+
+def count_lines(data: bytes) -> int:
+    import numpy as np  # Several times as fast as bytes.count.
+
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))) or data.count(b"\r")
+
+
+def unix_lines(data: bytes) -> bytes:
+    """Every kind of line end as a line feed."""
+    if b"\r" not in data:
+        return data
+    return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+class Source:
+    def __init__(self, path: Path, encoding: str | None) -> None:
+        is_stdin = str(path) == "-"
+        self.name = "standard input" if is_stdin else str(path)
+        self.suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+        self._asked_encoding = encoding
+        files = ExitStack()
+        weakref.finalize(self, files.close)
+        with self._reading():
+            self._file: Any = sys.stdin.buffer if is_stdin else files.enter_context(path.open("rb"))
+            self.path = None if is_stdin or not path.is_file() else path
+            if self.path is None:  # A pipe can be read only once.
+                pipe, self._file = self._file, files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+                shutil.copyfileobj(pipe, self._file)
+        if self.starts_with(b"\x1f\x8b"):
+            self._file.seek(0)
+            self._file, self.path = gzip.GzipFile(fileobj=self._file, mode="rb"), None
+
+    def starts_with(self, magic: bytes) -> bool:
+        return next(self._chunks(len(magic)), b"") == magic
+
+    def whole(self) -> bytes:
+        """All bytes at once, for a binary format that came through a pipe or gzip."""
+        data = bytearray()
+        for chunk in self._chunks(BLOCK_BYTES):
+            data += chunk
+            if len(data) > limits.UNPACKED_BYTES:
+                raise LexchainError(
+                    f"{self.name} holds over {limits.UNPACKED_BYTES:,} bytes. Save it as CSV."
+                )
+        return bytes(data)
+
+    @cached_property
+    def encoding(self) -> str:
+        if self._asked_encoding:
+            try:
+                "".encode(self._asked_encoding)
+                return codecs.lookup(self._asked_encoding).name
+            except (LookupError, UnicodeError):
+                raise LexchainError(
+                    f"Unknown encoding: {self._asked_encoding!r}. Try utf-8, utf-16 or cp1252."
+                ) from None
+        # ASCII says nothing about the encoding, and the first accent may come after a million rows.
+        chunks = self._chunks(_SAMPLE_BYTES)
+        sample = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), None)
+        if sample is None:
+            return "utf-8"
+        import chardet
+
+        sample += next(chunks, b"")
+        found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+        if found == "cp1252":
+            log.warning(f"{self.name} is read as Windows-1252. If letters look wrong, give --encoding.")
+        return found or "utf-8"
+
+    @property
+    def is_plain_utf8(self) -> bool:
+        return self.encoding in ("utf-8", "ascii") and not self.starts_with(codecs.BOM_UTF8)
+
+    def blocks(self) -> Iterator[bytes]:
+        """The text in UTF-8, without a BOM. Each block ends with a line end."""
+        rest = b""
+        for number, chunk in enumerate(self._utf8()):
+            data = rest + (chunk if number else chunk.removeprefix(codecs.BOM_UTF8))
+            # A carriage return at the very end may be half of a line end.
+            end = data.rfind(b"\n") + 1 or data.rstrip(b"\r").rfind(b"\r") + 1
+            rest = data[end:]
+            if len(rest) > limits.ROW_BYTES:
+                raise LexchainError(
+                    f"{self.name} has a line of over {limits.ROW_BYTES:,} bytes. Give each text a row."
+                )
+            if end:
+                yield data[:end]
+        if rest:
+            yield rest + b"\n"
+
+    def _utf8(self) -> Iterator[bytes]:
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        is_utf8 = self.encoding.startswith("utf-8")
+        try:
+            for chunk in self._chunks(BLOCK_BYTES):
+                text = decoder.decode(chunk)
+                yield chunk if is_utf8 else text.encode()
+            decoder.decode(b"", final=True)
+        except UnicodeError as error:
+            raise LexchainError(
+                f"{self.name}{self._line_of(error)} is not valid {self.encoding} text. "
+                "Save it as CSV UTF-8, or name its encoding with --encoding."
+            ) from None
+
+    def _line_of(self, error: UnicodeError) -> str:
+        if not isinstance(error, UnicodeDecodeError):
+            return ""
+        stop = self._file.tell() - len(error.object) + error.start
+        line = 1
+        for chunk in self._chunks(BLOCK_BYTES):
+            line += count_lines(chunk[:stop])
+            if (stop := stop - len(chunk)) <= 0:
+                break
+        return f", line {line}"
+
+    def _chunks(self, size: int) -> Iterator[bytes]:
+        position = 0
+        while True:
+            with self._reading():
+                self._file.seek(position)  # Another pass may have moved it.
+                chunk = self._file.read(size)
+            if not chunk:
+                return
+            position += len(chunk)
+            yield chunk
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise LexchainError(f"{self.name} is a damaged gzip file: {error}. Get a new copy.") from error
+        except OSError as error:
+            raise LexchainError(f"Cannot read {self.name}: {error.strerror}. Check the path.") from error

@@ -1,0 +1,71 @@
+"""An opened table, whatever its format."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from lexchain import limits
+from lexchain.errors import LexchainError
+from lexchain.tables.cells import tidy
+from lexchain.tables.columns import Layout, find_column
+
+# A table up to this size is parsed once, however many passes are made.
+KEPT_BYTES = 128 * 2**20
+
+
+@dataclass
+class Table:
+    name: str
+    layout: Layout
+    columns: list[str]
+    parse: Callable[[], Iterable[pl.DataFrame]]
+    separator: str = ","
+    needs_bom: bool = False
+    _kept: list[pl.DataFrame] | None = field(default=None, init=False, repr=False)
+
+    def column(self, name: str) -> str:
+        """The real name of a column, ignoring case and spaces."""
+        return find_column(name, self.columns, self.name)
+
+    def batches(self, rows: int = 100_000) -> Iterator[pl.DataFrame]:
+        """Every record, in order, at most `rows` at a time. Each call starts from the top."""
+        for frame in self._frames():
+            yield from frame.iter_slices(rows)
+
+    def read(self) -> pl.DataFrame:
+        return pl.concat(self._frames())
+
+    def texts(self, frame: pl.DataFrame) -> list[str]:
+        """The text columns joined by a space; "" for a row without text."""
+        joined, *others = (tidy(frame[self.column(name)]) for name in self.layout.text)
+        for other in others:
+            joined = (joined + " " + other).str.strip_chars()
+        long = joined.filter(joined.str.len_bytes() > limits.TEXT_CHARACTERS)
+        for text in long.filter(long.str.len_chars() > limits.TEXT_CHARACTERS).head(1):
+            raise LexchainError(
+                f"{self.name}: the text that starts {text[:40]!r} has {len(text):,} characters, "
+                f"and the limit is {limits.TEXT_CHARACTERS:,}. Shorten or split it."
+            )
+        return joined.to_list()
+
+    def cells(self, frame: pl.DataFrame, name: str) -> list[str]:
+        """Any column as trimmed strings."""
+        return tidy(frame[self.column(name)]).to_list()
+
+    def _frames(self) -> Iterator[pl.DataFrame]:
+        if self._kept is not None:
+            yield from self._kept
+            return
+        kept: list[pl.DataFrame] = []
+        size = 0.0
+        for frame in self.parse():
+            if frame.height:
+                size += (
+                    frame.estimated_size() + 16 * frame.height * frame.width
+                )  # A string's view is 16 bytes.
+                kept = [*kept, frame] if size <= KEPT_BYTES else []
+                yield frame
+        if not size:
+            raise LexchainError(f"{self.name} has a header but no rows. Check that the export finished.")
+        self._kept = kept or None

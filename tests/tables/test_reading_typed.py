@@ -1,0 +1,115 @@
+import datetime as dt
+import gzip
+import json
+
+import openpyxl
+import polars as pl
+import pytest
+
+from lexchain import limits
+from lexchain.errors import LexchainError
+from lexchain.tables import Layout, open_table, parquet, read_labelled
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def write(**sheets):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "book.xlsx")
+        return tmp_path / "book.xlsx"
+
+    return write
+
+
+LABELS = [
+    ([110, 120], ["110", "120"]),
+    ([110, 1.1], ["110", "1.1"]),
+    ([110, "NA", "null"], ["110", "NA", "null"]),
+    ([110, "0110", "1.10", 1.1, "None"], ["110", "0110", "1.10", "1.1", "None"]),
+    ([True, 2], ["true", "2"]),
+]
+
+
+@pytest.mark.parametrize(("cells", "labels"), LABELS)
+def test_number_labels_in_xlsx(workbook, cells, labels):
+    path = workbook(data=[["text", "label"], *(["words", cell] for cell in cells)])
+    assert read_labelled([path], Layout()).labels == labels
+
+
+@pytest.mark.parametrize(("cells", "labels"), [*LABELS, ([110.0, "x"], ["110", "x"])])
+@pytest.mark.parametrize("blocks", ["large", "small"])
+def test_number_labels_in_json(save, request, blocks, cells, labels):
+    if blocks == "small":
+        request.getfixturevalue("small_blocks")
+    path = save("\n".join(json.dumps({"text": "words", "label": cell}) for cell in cells), "a.jsonl")
+    assert read_labelled([path], Layout()).labels == labels
+
+
+def test_json_keeps_types_and_late_keys(save, small_blocks):
+    first = {"id": 2**60 + 1, "text": "a", "tags": [], "user": {"a": 1}}
+    last = {"id": 2, "text": None, "tags": ["x"], "user": {"b": "c"}, "late": True}
+    content = f"\ufeff{json.dumps(first)}\r\n\r\n{json.dumps(last)}"
+    assert open_table(save(gzip.compress(content.encode()), "a.gz"), Layout()).read().rows() == [
+        (2**60 + 1, "a", [], {"a": 1, "b": None}, None),
+        (2, None, ["x"], {"a": None, "b": "c"}, True),
+    ]
+
+
+@pytest.mark.parametrize("top", [[], [[], []], [["Survey"], [], [None, "Exported", 2026]]])
+def test_xlsx_keeps_types_under_a_title(workbook, top):
+    rows = [(1, "a", 0.1234567890123, dt.date(2026, 1, 2), True), (2, None, 2.0, None, False)]
+    sheet = [["id", " Text", "share", "day", "done"], rows[0], [], rows[1]]
+    opened = open_table(workbook(data=top + [[None, *row] for row in sheet]), Layout())
+    assert opened.columns == ["id", "Text", "share", "day", "done"]
+    assert opened.read().rows() == rows
+    assert opened.read().dtypes == [pl.Int64, pl.String, pl.Float64, pl.Date, pl.Boolean]
+
+
+def test_sheets(workbook, caplog):
+    path = workbook(blank=[], notes=[["Read me"]], one=[["text"], ["a"], [], ["b"]], two=[["text"], ["c"]])
+    assert open_table(path, Layout()).read().rows() == [("a",), (None,), ("b",)]
+    assert "reading the sheet 'one'" in caplog.text
+    for sheet in ("TWO", "4"):
+        assert open_table(path, Layout(sheet=sheet)).read().rows() == [("c",)]
+    for sheet, message in [("x", "sheets are: 'blank', 'notes'"), ("blank", "empty"), ("notes", "'Read me'")]:
+        with pytest.raises(LexchainError, match=message):
+            open_table(path, Layout(sheet=sheet))
+    with pytest.raises(LexchainError, match="no rows"):
+        open_table(workbook(data=[["text", "label"]]), Layout()).read()
+
+
+def test_a_value_is_not_taken_for_the_header(workbook):
+    with pytest.raises(LexchainError, match="columns are: 'id', 'channel'"):
+        open_table(workbook(data=[["id", "channel"], [1, "mail"], [2, "text"], [3, "mail"]]), Layout())
+
+
+def test_xlsx_limits(workbook, monkeypatch):
+    path = workbook(data=[["text"], ["a" * 30_000]])
+    book = openpyxl.load_workbook(path)
+    book.active["XFD1048576"] = 1
+    book.save(path)
+    with pytest.raises(LexchainError, match="1,048,576 rows by 16,384 columns"):
+        open_table(path, Layout())
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 20_000)
+    with pytest.raises(LexchainError, match="unpacks to over"):
+        open_table(path, Layout())
+
+
+def test_parquet_keeps_types(tmp_path, save, monkeypatch):
+    monkeypatch.setattr(parquet, "_ROWS_AT_ONCE", 2)
+    frame = pl.DataFrame(
+        {"text": ["a", None, "c"], "label": [110.0, float("nan"), 1.5], "tags": [[1], [], None]}
+    )
+    path = tmp_path / "a [1].parquet"
+    frame.write_parquet(path)
+    for opened in (
+        open_table(path, Layout()),
+        open_table(save(gzip.compress(path.read_bytes()), "z"), Layout()),
+    ):
+        assert opened.read().equals(frame)
+        assert opened.cells(frame, "LABEL") == ["110", "", "1.5"]

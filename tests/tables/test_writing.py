@@ -1,0 +1,154 @@
+import csv
+import datetime as dt
+import io
+import sys
+from decimal import Decimal
+from pathlib import Path
+
+import openpyxl
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexchain.errors import LexchainError
+from lexchain.tables import Layout, add_columns, check_format, open_table, source, write_table, xlsx_writer
+
+FORMATS = ["csv", "tsv", "xlsx", "parquet", "jsonl"]
+FORMULAS = ["=1+1", "+SUM(A1)", "-2+cmd|' /C calc'!A0", "@SUM(1)", "\t=1", "'=1", "-\nLOG10(2)"]
+HARMLESS = ["-5", "+31 6 1234", "+31(0)6", "- geen", "- geen (niets)", "@anna thanks", "'tis", "a=b"]
+LABELS = ["NA", "null", "None", "0110", "110", "1.10", "1.1", "Sales / Other", "Cảm ơn"]
+
+
+def write(path, frame, like=None, **options):
+    with write_table(path, like, **options) as writer:
+        for batch in frame.iter_slices(2):
+            writer.write(batch)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "expected"),
+    [
+        (b"id,text\n1,\xc3\xa9\n", "a.csv", "id,text,confidence\n1,é,0.5\n"),
+        (b"id;text\n1.5;\xe9\n", "a.csv", "\ufeffid;text;confidence\n1.5;é;0,5\n"),
+        (b"\xef\xbb\xbfid,text\n1,a\n", "a.csv", "\ufeffid,text,confidence\n1,a,0.5\n"),
+        ("id\ttext\n1\ta\n".encode("utf-16"), "a.csv", "\ufeffid\ttext\tconfidence\n1\ta\t0.5\n"),
+        (b"id\ttext\n1\ta\n", "a.tsv", "id,text,confidence\n1,a,0.5\n"),
+        (b"sep=;\ntext\na, b\n", "a.csv", "text;confidence\na, b;0,5\n"),
+        (b"text\na, b\n", "a.csv", 'text,confidence\n"a, b",0.5\n'),
+    ],
+)
+def test_csv_keeps_the_dialect(save, tmp_path, content, name, expected):
+    table = open_table(save(content, name), Layout())
+    frame = add_columns(table.read(), pl.DataFrame({"confidence": [0.5]}))
+    assert write(tmp_path / "out.CSV", frame, table).read_bytes() == expected.encode()
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_awkward_cells_read_back(tmp_path, suffix):
+    cells = [*FORMULAS, *HARMLESS, *LABELS, "<r>a & b</r>", "\x1b[31m_x0041_", "{=1}", " a\r\nb ", "a\tb\nc"]
+    frame = pl.DataFrame({"text": cells, "=name": cells})
+    assert open_table(write(tmp_path / f"a.{suffix}", frame), Layout()).read().equals(frame)
+
+
+def test_only_formulas_get_an_apostrophe(tmp_path):
+    frame = pl.DataFrame({"=name": FORMULAS + HARMLESS}).cast(pl.Categorical)
+    with open(write(tmp_path / "a.csv", frame), newline="") as file:
+        assert [cell for (cell,) in csv.reader(file)] == ["'" + c for c in ["=name", *FORMULAS]] + HARMLESS
+    assert pl.read_ndjson(write(tmp_path / "a.jsonl", frame)).rows() == frame.rows()
+    assert pl.read_parquet(write(tmp_path / "a.parquet", frame)).rows() == frame.rows()
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_one_column_reads_back(tmp_path, suffix):
+    table = open_table(
+        write(tmp_path / f"a.{suffix}", pl.DataFrame({"text": ["a\nb", None, "c, d"]})), Layout()
+    )
+    assert table.texts(table.read()) == ["a\nb", "", "c, d"]
+
+
+CELLS = st.text(st.sampled_from("ab1é😀 ,;\t\r\n\"'=+@|("), max_size=8)
+RECORDS = st.lists(st.tuples(CELLS, CELLS).filter(lambda row: "".join(row).strip()), min_size=1, max_size=8)
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+@given(records=RECORDS, block=st.sampled_from([16, 2**20]))
+def test_round_trip(tmp_path_factory, suffix, records, block):
+    path = tmp_path_factory.getbasetemp() / f"round.{suffix}"
+    write(path, pl.DataFrame(records, schema=["text", "other"], orient="row"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(source, "BLOCK_BYTES", block)
+        assert open_table(path, Layout()).read().fill_null("").rows() == records
+
+
+@given(records=RECORDS, separator=st.sampled_from(",;"), block=st.sampled_from([16, 2**20]))
+def test_reads_what_the_csv_module_writes(tmp_path_factory, records, separator, block):
+    records = [tuple(cell.replace("'", "x") for cell in record) for record in records]
+    path = tmp_path_factory.getbasetemp() / "oracle.csv"
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows([("text", "other"), *records])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(source, "BLOCK_BYTES", block)
+        assert open_table(path, Layout()).read().fill_null("").rows() == records
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_every_type_can_be_written(tmp_path, suffix):
+    values = [b"\xff", [1], {"a": 1}, dt.timedelta(1), dt.time(1), dt.date(1850, 1, 1), Decimal("1.10"), None]
+    values += [dt.datetime(2026, 1, 1, tzinfo=dt.UTC), float("inf"), 2**60 + 1]
+    frame = pl.DataFrame({"text": ["a"]} | {f"c{n}": [value] for n, value in enumerate(values)})
+    table = open_table(write(tmp_path / f"a.{suffix}", frame), Layout())
+    assert table.columns == frame.columns
+    assert [table.cells(table.read(), name) for name in ("c5", "c6", "c10")] == [
+        ["1850-01-01"],
+        ["1.10"],
+        [str(2**60 + 1)],
+    ]
+
+
+def test_xlsx_types_and_drop_down(tmp_path):
+    classes = [f"{n:04} a long name for an occupation, with a comma" for n in range(426)]
+    frame = pl.DataFrame({"id": [1, 2], "text": ["=1+1", "http://a.example"], "label": [None, "0110"]})
+    book = openpyxl.load_workbook(write(tmp_path / "a.xlsx", frame, choices={"label": classes}))
+    data, hidden = book.worksheets
+    assert [(cell.value, cell.data_type) for cell in data[2][:2]] == [(1, "n"), ("=1+1", "s")]
+    assert data["B3"].hyperlink is None
+    assert data.column_dimensions["C"].number_format == data["C3"].number_format == "@"
+    (rule,) = data.data_validations.dataValidation
+    assert (str(rule.sqref), rule.formula1) == ("C2:C3", f"{hidden.title}!$A$1:$A$426")
+    assert [cell.value for cell in hidden["A"]] == classes
+
+
+def test_xlsx_refuses_what_it_cannot_hold(tmp_path, monkeypatch):
+    monkeypatch.setattr(xlsx_writer, "ROWS", 4)
+    path = write(tmp_path / "a.xlsx", pl.DataFrame({"text": ["a" * 32_767] * 3}))
+    before = path.read_bytes()
+    for cells, message in [(["a"] * 4, "at most 3 rows"), (["a", "b" * 32_768], "Row 3 has a cell")]:
+        with pytest.raises(LexchainError, match=message):
+            write(path, pl.DataFrame({"text": cells}))
+    assert path.read_bytes() == before
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_terminal_gets_no_control_codes(monkeypatch):
+    class Terminal(io.BytesIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(Terminal()))
+    write(None, pl.DataFrame({"a\x07": ["\x1b[2J\x9b"]}))
+    assert sys.stdout.buffer.getvalue().decode() == "a\ufffd\n\ufffd[2J\ufffd\n"
+
+
+def test_unknown_format():
+    with pytest.raises(LexchainError, match=r"\.csv, \.tsv"):
+        check_format(Path("out.xls"))
+
+
+def test_existing_columns_are_never_overwritten(caplog):
+    new = pl.DataFrame({"predicted": ["new"], "confidence": [0.5]})
+    once = add_columns(pl.DataFrame({"Predicted ": ["old"]}), new)
+    assert once.to_dicts() == [{"Predicted ": "old", "lexchain_predicted": "new", "lexchain_confidence": 0.5}]
+    assert add_columns(once, new, quiet=True).columns[3:] == ["lexchain2_predicted", "lexchain2_confidence"]
+    assert len(caplog.records) == 1
