@@ -31,6 +31,7 @@ LABELS = [
     ([110, 1.1], ["110", "1.1"]),
     ([110, "NA", "null"], ["110", "NA", "null"]),
     ([110, "0110", "1.10", 1.1, "None"], ["110", "0110", "1.10", "1.1", "None"]),
+    ([0.1234567890123, "0110", 0, "1.100000000"], ["0.1234567890123", "0110", "0", "1.100000000"]),
     ([True, 2], ["true", "2"]),
 ]
 
@@ -68,6 +69,12 @@ def test_xlsx_keeps_types_under_a_title(workbook, top):
     assert opened.columns == ["id", "Text", "share", "day", "done"]
     assert opened.read().rows() == rows
     assert opened.read().dtypes == [pl.Int64, pl.String, pl.Float64, pl.Date, pl.Boolean]
+
+
+def test_xlsx_times_of_day(workbook):
+    assert open_table(workbook(data=[["text", "at"], ["a", dt.time(9, 30)]]), Layout()).read()[
+        0, 1
+    ] == dt.time(9, 30)
 
 
 def test_sheets(workbook, caplog):

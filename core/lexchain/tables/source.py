@@ -13,6 +13,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from lexchain import limits
 from lexchain.errors import LexchainError
 from lexchain.tables.columns import log
@@ -97,6 +99,17 @@ class Source:
 
     def blocks(self) -> Iterator[bytes]:
         """The text in UTF-8, without a BOM. Each block ends with a line end."""
+        line = 1
+        for block in self._cut_at_line_ends():
+            try:
+                pl.Series([block]).cast(pl.String)  # Checks UTF-8 several times as fast as decoding does.
+            except pl.exceptions.PolarsError:
+                valid = block.decode(errors="replace").partition("\ufffd")[0].encode()
+                raise self._not_text(f"{self.name}, line {line + count_lines(valid)}") from None
+            yield block
+            line += count_lines(block)
+
+    def _cut_at_line_ends(self) -> Iterator[bytes]:
         rest = b""
         for number, chunk in enumerate(self._utf8()):
             data = rest + (chunk if number else chunk.removeprefix(codecs.BOM_UTF8))
@@ -113,29 +126,19 @@ class Source:
             yield rest + b"\n"
 
     def _utf8(self) -> Iterator[bytes]:
-        decoder = codecs.getincrementaldecoder(self.encoding)()
-        is_utf8 = self.encoding.startswith("utf-8")
+        chunks = self._chunks(BLOCK_BYTES)
+        if self.encoding.startswith("utf-8"):
+            yield from chunks
+            return
         try:
-            for chunk in self._chunks(BLOCK_BYTES):
-                text = decoder.decode(chunk)
-                yield chunk if is_utf8 else text.encode()
-            decoder.decode(b"", final=True)
-        except UnicodeError as error:
-            raise LexchainError(
-                f"{self.name}{self._line_of(error)} is not valid {self.encoding} text. "
-                "Save it as CSV UTF-8, or name its encoding with --encoding."
-            ) from None
+            yield from map(str.encode, codecs.iterdecode(chunks, self.encoding))
+        except UnicodeError:
+            raise self._not_text(self.name) from None
 
-    def _line_of(self, error: UnicodeError) -> str:
-        if not isinstance(error, UnicodeDecodeError):
-            return ""
-        stop = self._file.tell() - len(error.object) + error.start
-        line = 1
-        for chunk in self._chunks(BLOCK_BYTES):
-            line += count_lines(chunk[:stop])
-            if (stop := stop - len(chunk)) <= 0:
-                break
-        return f", line {line}"
+    def _not_text(self, where: str) -> LexchainError:
+        return LexchainError(
+            f"{where} is not valid {self.encoding} text. Save it as CSV UTF-8, or name its --encoding."
+        )
 
     def _chunks(self, size: int) -> Iterator[bytes]:
         position = 0

@@ -100,7 +100,7 @@ class _Delimited:
             separator=self.separator,
             decimal_comma=self.separator == ";",
             quote_style="always" if quote_all else "necessary",
-            null_value='""' if len(columns) == 1 else "",  # Many readers skip a blank line.
+            null_value='""' if len(columns) == 1 and not quote_all else "",  # Many readers skip a blank line.
         )
         self.file.write(buffer.getbuffer())
 

@@ -4,13 +4,14 @@ import io
 import re
 import zipfile
 import zlib
+from functools import cache
 
 import fastexcel
 import polars as pl
 
 from lexchain import limits
 from lexchain.errors import LexchainError
-from lexchain.tables.cells import without_empty_rows
+from lexchain.tables.cells import as_text, without_empty_rows
 from lexchain.tables.columns import Layout, count_named, fold, header_names, is_data_row, listed, log
 from lexchain.tables.source import BLOCK_BYTES, Source
 from lexchain.tables.table import Table
@@ -25,10 +26,7 @@ def open_xlsx(source: Source, layout: Layout, wanted: list[str]) -> Table:
         _check_size(data, source.name)
         book = fastexcel.read_excel(data)
         sheet, cells, header = _find_sheet(book, layout, wanted, source.name)
-        typed = book.load_sheet(sheet, header_row=None, skip_rows=header + 1, schema_sample_rows=None)
-        frame = _table(
-            cells.slice(header), typed.to_polars() if header + 1 < cells.height else None, source.name
-        )
+        frame = _table(book, sheet, cells, header, source.name)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise LexchainError(f"{source.name} is damaged or not an xlsx workbook. Save it again.") from error
     return Table(source.name, layout, frame.columns, lambda: without_empty_rows([frame]), needs_bom=True)
@@ -100,14 +98,30 @@ def _find_header(rows: list[tuple[str, ...]], wanted: list[str]) -> tuple[int, i
     return max(range(len(rows)), key=lambda number: sum(map(bool, rows[number]))), 0
 
 
-def _table(cells: pl.DataFrame, typed: pl.DataFrame | None, name: str) -> pl.DataFrame:
+def _table(
+    book: fastexcel.ExcelReader, sheet: str, cells: pl.DataFrame, header: int, name: str
+) -> pl.DataFrame:
     """The rows under the header, without the columns that hold nothing at all."""
-    used = [number for number, column in enumerate(cells) if (column != "").any()]
-    names = header_names([cells[0, number] or "" for number in used], name)
-    columns = [cells.to_series(number).slice(1) for number in used]
-    if typed is not None:
-        columns = [_narrow(text, typed.to_series(n)) for n, text in zip(used, columns, strict=True)]
-    return pl.DataFrame(dict(zip(names, columns, strict=True)))
+
+    @cache
+    def body(dtypes: fastexcel.DType | None) -> pl.DataFrame:
+        return book.load_sheet(
+            sheet, header_row=None, skip_rows=header + 1, schema_sample_rows=None, dtypes=dtypes
+        ).to_polars()
+
+    def column(number: int) -> pl.Series:
+        text = cells.to_series(number).slice(header + 1)
+        values = _narrow(text, body(None).to_series(number)) if len(text) else text
+        if values.dtype == pl.String and text.str.contains(r"^-?(0|\d+\.\d{6,9})$").any():
+            # Among texts, fastexcel rounds a number to nine decimals.
+            exact = body("float").to_series(number)
+            is_rounded = (text.cast(pl.Float64, strict=False) != exact).fill_null(False)
+            return as_text(exact).zip_with(is_rounded, text)
+        return values
+
+    used = [number for number, texts in enumerate(cells.slice(header)) if (texts != "").any()]
+    names = header_names([cells[header, number] or "" for number in used], name)
+    return pl.DataFrame(dict(zip(names, map(column, used), strict=True)))
 
 
 def _narrow(text: pl.Series, typed: pl.Series) -> pl.Series:
@@ -120,6 +134,8 @@ def _narrow(text: pl.Series, typed: pl.Series) -> pl.Series:
             return text
         if ((typed == typed.round()) & (typed.abs() < 2**53)).all():
             return typed.cast(pl.Int64)
+    if typed.dtype == pl.Datetime and (typed.dt.year() < 1900).all():
+        return typed.dt.time()  # Excel keeps a time of day as a moment before its first date.
     if typed.dtype == pl.Datetime and (typed == typed.dt.truncate("1d")).all():
         return typed.dt.date()
     return typed
