@@ -1,0 +1,20 @@
+"""Text classification that says which answers to trust, with every step a plugin."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lexchain.errors import LexchainError
+
+if TYPE_CHECKING:
+    from lexchain.estimator import TextClassifier, load
+
+__all__ = ["LexchainError", "TextClassifier", "load"]
+
+# Imported on first use, so that the command line need not wait for scikit-learn.
+_HOMES = {"TextClassifier": "estimator", "load": "estimator"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lexchain' has no attribute {name!r}")
+    return getattr(import_module(f"lexchain.{_HOMES[name]}"), name)

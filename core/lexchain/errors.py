@@ -12,6 +12,10 @@ class PluginError(LexchainError):
     """A plugin could not be loaded, failed, or broke its contract."""
 
 
+class NoFeaturesError(LexchainError):
+    """A step of the chain leaves nothing to learn from."""
+
+
 def unknown(what: str, name: str, valid: Iterable[str]) -> LexchainError:
     """The error for a name that does not exist, with the nearest one that does."""
     names = sorted(valid)

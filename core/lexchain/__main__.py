@@ -1,0 +1,3 @@
+from lexchain.cli import main
+
+main()

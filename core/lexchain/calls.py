@@ -1,0 +1,92 @@
+"""Calls into plugins, which check the result and name the plugin that fails."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lexchain.corpus import Corpus, Tokens
+from lexchain.errors import LexchainError, NoFeaturesError, PluginError
+from lexchain.features import Features
+from lexchain.kinds import Classifier, Plugin, Reliability, Representation, Stemmer, Tokenizer, name_of
+from lexchain.strings import Strings
+
+if TYPE_CHECKING:
+    from lexchain.predictor import Answers
+
+
+@contextmanager
+def blaming(plugin: Plugin) -> Iterator[None]:
+    """Turn whatever a plugin raises into an error that names it."""
+    try:
+        yield
+    except (LexchainError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        package = f" (from {plugin._registered[1]})" if plugin._registered[1] else ""
+        raise PluginError(
+            f"The {plugin.kind} {name_of(plugin)!r}{package} failed: {type(error).__name__}: {error}"
+        ) from error
+
+
+def _expect(what: str, found: object, wanted: object) -> None:
+    if found != wanted:
+        raise ValueError(f"it returned the wrong {what}: {found}, not {wanted}")
+
+
+def tokenize(tokenizer: Tokenizer, texts: Sequence[str]) -> Tokens:
+    with blaming(tokenizer):
+        tokens = Tokens.of(tokenizer.tokenize(texts))
+        _expect("number of texts", len(tokens), len(texts))
+    return tokens
+
+
+def stem(stemmer: Stemmer, words: Strings) -> Strings:
+    with blaming(stemmer):
+        stems = Strings.of(stemmer.stem(words))
+        _expect("number of stems", len(stems), len(words))
+    return stems
+
+
+def fit_transform(representation: Representation, corpus: Corpus, labels: np.ndarray) -> Features:
+    with blaming(representation):
+        features = Features.of(representation.fit_transform(corpus, labels), name_of(representation))
+        _expect("number of rows", len(features), len(corpus))
+    if not any(block.width and block.left.data.any() for block in features.blocks):
+        raise NoFeaturesError(
+            f"The representation {name_of(representation)!r} leaves no features for these texts. "
+            "Prune less (min_df), give it more rows, or choose another."
+        )
+    return features
+
+
+def transform(representation: Representation, corpus: Corpus) -> Features:
+    with blaming(representation):
+        features = Features.of(representation.transform(corpus), name_of(representation))
+        _expect("number of rows", len(features), len(corpus))
+    return features
+
+
+def fit(classifier: Classifier, features: Features, labels: np.ndarray) -> None:
+    with blaming(classifier):
+        classifier.fit(features, labels)
+
+
+def scores(classifier: Classifier, features: Features, classes: int) -> np.ndarray:
+    with blaming(classifier):
+        result = np.asarray(classifier.scores(features))
+        result = np.ascontiguousarray(result, np.result_type(result, np.float32))
+        _expect("shape of scores", result.shape, (len(features), classes))
+        if not (np.isfinite(result.min(initial=0)) and np.isfinite(result.max(initial=0))):
+            raise ValueError("its scores hold NaN or an infinite value")
+    return result
+
+
+def confidence(reliability: Reliability, answers: "Answers") -> np.ndarray:
+    with blaming(reliability):
+        result = np.asarray(reliability.confidence(answers), np.float64)
+        _expect("shape of confidences", result.shape, answers.predicted.shape)
+        if not ((result >= 0) & (result <= 1)).all():
+            raise ValueError("its confidences hold NaN or a value outside 0 to 1")
+    return result

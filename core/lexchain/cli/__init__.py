@@ -1,0 +1,115 @@
+"""The command line: a file per verb.
+
+A verb's module imports the engine inside its function, so that `--help` starts at once.
+"""
+
+import gc
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from lexchain import progress
+from lexchain.cli import terminal
+from lexchain.errors import LexchainError
+
+VERBS = (
+    "train",
+    "predict",
+    "evaluate",
+    "compare",
+    "sample",
+    "certify",
+    "explain",
+    "features",
+    "info",
+    "plugins",
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"lexchain {version('lexchain')}")
+        raise typer.Exit
+
+
+def _lexchain(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Learn to label texts from a labelled table, and say which answers to check by hand.
+
+    \b
+    Examples:
+      lexchain train labelled.csv -o model.lexchain
+      lexchain predict model.lexchain new.csv -o coded.csv
+      lexchain evaluate model.lexchain test.csv
+    """
+
+
+def build_app(verbs: Sequence[str] = VERBS) -> typer.Typer:
+    app = typer.Typer(
+        callback=_lexchain,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for verb in verbs:
+        if not os.path.exists(os.path.join(os.path.dirname(__file__), f"{verb}.py")):
+            continue
+        command = getattr(import_module(f"{__name__}.{verb}"), verb)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=verb)
+        else:
+            app.command(verb)(command)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit code."""
+    app = build_app([verb for verb in VERBS if verb in arguments[:1]] or VERBS)
+    log, notices = logging.getLogger("lexchain"), terminal.Notices()
+    log.addHandler(notices)
+    shown = progress.display.set(terminal.progress_bar if sys.stderr.isatty() else None)
+    try:
+        app(list(arguments), prog_name="lexchain")
+    except SystemExit as end:
+        return int(end.code or 0)
+    except LexchainError as error:
+        terminal.tell(f"Error: {error}")
+        return 2
+    except MemoryError:
+        terminal.tell(
+            "Error: out of memory. Use fewer rows, or fewer features (min_df), or a larger machine."
+        )
+        return 2
+    finally:
+        log.removeHandler(notices)
+        progress.display.reset(shown)
+    return 0
+
+
+def main() -> None:
+    # Imports make many lasting objects and little garbage, so frequent collection only slows the start.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        code = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        code = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 1
+    gc.freeze()
+    sys.exit(code)

@@ -1,0 +1,63 @@
+from typing import Any
+
+from lexchain.cli import flags, terminal
+from lexchain.cli.terminal import percent
+
+CLASSES_SHOWN = 20
+
+
+def evaluate(
+    model_file: flags.ModelFile,
+    data: flags.DataFile,
+    text: flags.Text = None,
+    label: flags.Label = "label",
+    sheet: flags.Sheet = None,
+    encoding: flags.Encoding = None,
+    plugins: flags.Plugins = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Score a model on labelled texts that it was not trained on.
+
+    \b
+    Examples:
+      lexchain evaluate model.lexchain test.csv
+      lexchain evaluate model.lexchain test.csv --json
+    """
+    from lexchain import evaluation
+    from lexchain.tables import read_labelled
+
+    model = flags.model(model_file, plugins)
+    rows = read_labelled([data], flags.layout(text, sheet, encoding, label), classes=model.class_names)
+    coded = model.code(rows.texts)
+    predicted = [None if answer is None else str(answer) for answer in coded["predicted"].to_list()]
+    scores = evaluation.evaluate(rows.labels, predicted, coded["confidence"].to_numpy())
+    if as_json:
+        terminal.say_json(scores)
+    else:
+        _show(scores)
+
+
+def _show(scores: dict[str, Any]) -> None:
+    overall = {"accuracy": "Accuracy", "macro_precision": "Macro precision", "macro_recall": "Macro recall"}
+    overall |= {"macro_f1": "Macro F1", "calibration_error": "Calibration error"}
+    terminal.say_table(
+        [], [("Rows", f"{scores['rows']:,}"), *((overall[k], percent(scores[k])) for k in overall)]
+    )
+    classes = sorted(scores["per_class"].items(), key=lambda item: (not item[1]["support"], item[1]["f1"]))
+    terminal.say()
+    terminal.say_table(
+        ["Class, weakest first", "Precision", "Recall", "F1", "Rows"],
+        (
+            [name, *(percent(row[key]) for key in ("precision", "recall", "f1")), f"{row['support']:,}"]
+            for name, row in classes[:CLASSES_SHOWN]
+        ),
+    )
+    if len(classes) > CLASSES_SHOWN:
+        terminal.say(f"... and {len(classes) - CLASSES_SHOWN:,} more. --json lists every class.")
+    if scores["confusions"]:
+        terminal.say()
+        terminal.say_table(
+            ["Commonest confusions: label", "Predicted", "Rows"],
+            ([row["label"], row["predicted"] or "(empty text)", row["rows"]] for row in scores["confusions"]),
+            text_columns=2,
+        )

@@ -1,0 +1,30 @@
+from lexchain.cli import flags, terminal
+
+CLASSES_SHOWN = 12
+
+
+def info(model_file: flags.ModelFile, as_json: flags.Json = False) -> None:
+    """Show a model's chain, classes, promise and versions.
+
+    \b
+    Example:
+      lexchain info model.lexchain
+    """
+    from lexchain.storage import read_manifest
+
+    manifest = read_manifest(model_file)
+    if as_json:
+        terminal.say_json(manifest)
+        return
+    classes = manifest["classes"]
+    more = ", ..." if len(classes) > CLASSES_SHOWN else ""
+    versions = [f"{package} {version}" for package, version in manifest["versions"].items()]
+    terminal.say_table(
+        [],
+        [
+            *manifest["chain"].items(),
+            ("trained on", f"{manifest['rows']:,} rows, with seed {manifest['seed']}"),
+            ("classes", f"{len(classes):,}: {', '.join(classes[:CLASSES_SHOWN])}{more}"),
+            ("versions", ", ".join([*versions, f"model format {manifest['format_version']}"])),
+        ],
+    )

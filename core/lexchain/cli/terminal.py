@@ -1,0 +1,80 @@
+"""What the commands print. Control codes and markup in users' text do nothing here."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from lexchain.progress import Advance
+
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def harmless(text: str) -> str:
+    """The text with its control codes spelled out."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(text: str = "") -> None:
+    """A result, on standard output."""
+    print(harmless(text))
+
+
+def tell(text: str) -> None:
+    """A notice, on standard error."""
+    print(harmless(text), file=sys.stderr)
+
+
+def say_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def say_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], *, text_columns: int = 1) -> None:
+    """A table whose first columns hold text and the others numbers. With no headers, a list of pairs."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(
+        box=box.SIMPLE_HEAD if headers else None, show_header=bool(headers), show_edge=False, pad_edge=False
+    )
+    for number, header in enumerate(headers or ("", "")):
+        is_text = not headers or number < text_columns
+        table.add_column(
+            Text(header), justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text
+        )
+    for row in rows:
+        table.add_row(*(Text(harmless(str(cell))) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+class Notices(logging.Handler):
+    """Prints each distinct notice once, however many folds raise it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._told: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._told:
+            self._told.add(message)
+            tell(f"Note: {message}")
+
+
+@contextmanager
+def progress_bar(description: str, total: int | None) -> Iterator[Advance]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+        bar = bars.add_task(description, total=total)
+        yield lambda steps: bars.advance(bar, steps)

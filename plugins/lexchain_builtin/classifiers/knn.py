@@ -1,0 +1,67 @@
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from lexchain.plugin import Classifier, Features, Weights, kernel
+
+# Similarities are computed for this many pairs of texts at a time.
+PAIRS_AT_ONCE = 2**22
+
+
+class Knn(Classifier):
+    """The nearest training texts by cosine vote, each with its similarity. The model holds their features.
+
+    k: the number of neighbours.
+    """
+
+    k: Annotated[int, Ge(1), Le(10_000)] = 10
+
+    def fit(self, features: Features, labels: np.ndarray) -> None:
+        from scipy.sparse import diags_array
+
+        self.examples_ = Weights(
+            features.premultiply(diags_array(_inverse_lengths(features), format="csr")).T
+        )
+        self.labels_ = labels.astype(np.int32)
+        self.shares_ = (np.bincount(labels) / len(labels)).astype(np.float32)
+
+    def neighbours(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
+        """Rows x k: the nearest training rows, nearest first, and their cosines. Ties go to the earlier row."""
+        examples = self.examples_.shape[1]
+        nearest = np.zeros((len(features), min(self.k, examples)), np.int32)
+        cosines = np.full(nearest.shape, -np.inf, np.float32)
+        step = max(1, PAIRS_AT_ONCE // examples)
+        for start in range(0, len(features), step):
+            rows = slice(start, start + step)
+            _keep_nearest(features[rows].flattened() @ self.examples_, nearest[rows], cosines[rows])
+        return nearest, cosines * _inverse_lengths(features)[:, None]
+
+    def scores(self, features: Features) -> np.ndarray:
+        nearest, cosines = self.neighbours(features)
+        # A trace of each class's share decides where no neighbour is alike.
+        scores = np.tile(self.shares_ * np.float32(1e-6), (len(features), 1))
+        np.add.at(
+            scores, (np.arange(len(features))[:, None], self.labels_[nearest]), cosines.clip(0) / self.k
+        )
+        return scores
+
+
+def _inverse_lengths(features: Features) -> np.ndarray:
+    norms = features.squared_norms()
+    return (np.where(norms > 0, norms, 1) ** -0.5).astype(np.float32)
+
+
+@kernel
+def _keep_nearest(products: np.ndarray, nearest: np.ndarray, best: np.ndarray) -> None:
+    last = nearest.shape[1] - 1
+    for row in range(len(products)):
+        bar = best[row, last]
+        for example, product in enumerate(products[row]):
+            if product > bar:
+                place = last
+                while place and best[row, place - 1] < product:
+                    best[row, place], nearest[row, place] = best[row, place - 1], nearest[row, place - 1]
+                    place -= 1
+                best[row, place], nearest[row, place] = product, example
+                bar = best[row, last]

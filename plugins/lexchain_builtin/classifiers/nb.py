@@ -1,0 +1,49 @@
+from typing import Annotated, Literal
+
+import numpy as np
+from annotated_types import Gt
+
+from lexchain.plugin import Features, LexchainError, Weights
+from lexchain_builtin.classifiers._linear import Linear
+
+
+class Nb(Linear):
+    """Naive Bayes over counts or other weights that are not negative.
+
+    alpha: the smoothing that is added to every count.
+    variant: multinomial, or complement, which copes better with classes of unequal size.
+    priors: observed in training, or equal. The complement variant has none.
+    """
+
+    alpha: Annotated[float, Gt(0)] = 0.3
+    variant: Literal["multinomial", "complement"] = "multinomial"
+    priors: Literal["observed", "equal"] = "observed"
+
+    def fit(self, features: Features, labels: np.ndarray) -> None:
+        from scipy.sparse import csr_array
+
+        for block in features.blocks:
+            if block.has_negatives():
+                raise LexchainError(
+                    f"nb cannot take the negative values of {block.name!r}. Use svm or logreg."
+                )
+        membership = csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
+        counts = features.premultiply(membership).astype(np.float64)
+        sizes, smoothing = counts.sum(axis=1), self.alpha * features.shape[1]
+        # Each log-likelihood splits into a sparse weight, a slope per class, and a part that all classes share.
+        if self.variant == "multinomial":
+            counts.data = np.log1p(counts.data / self.alpha)
+            slopes = -np.log(sizes + smoothing)
+        else:
+            totals = counts.sum(axis=0)[counts.indices]
+            counts.data = np.log1p(counts.data / (np.maximum(totals - counts.data, 0) + self.alpha))
+            slopes = np.log(sizes.sum() - sizes + smoothing)
+        has_priors = self.variant == "multinomial" and self.priors == "observed"
+        self.weights_ = Weights(counts.T)
+        self.slopes_ = (slopes - slopes.mean()).astype(np.float32)
+        self.intercepts_ = np.log(np.bincount(labels) / len(labels), dtype=np.float32) * has_priors
+
+    def scores(self, features: Features) -> np.ndarray:
+        scores = super().scores(features)
+        scores += features.row_sums()[:, None] * self.slopes_
+        return scores

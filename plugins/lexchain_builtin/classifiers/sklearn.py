@@ -1,0 +1,55 @@
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from lexchain.plugin import Classifier, Features, LexchainError, Spec, build_estimator
+
+# A classifier that needs dense input is refused above this many cells.
+DENSE_CELLS = 500_000_000
+
+# BLAS sums in another order with more threads, and its limit is process-wide.
+_one_at_a_time = Lock()
+
+
+class Sklearn(Classifier):
+    """Any scikit-learn classifier, as in sklearn(RandomForestClassifier(n_estimators=200)).
+
+    estimator: its class and parameters. An unset random_state takes the run's seed.
+    """
+
+    estimator: Spec
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        build_estimator(self.estimator, "classifier")
+
+    def fit(self, features: Features, labels: np.ndarray) -> None:
+        self.estimator_ = build_estimator(self.estimator, "classifier", self.seed)
+        self._call("fit", features, labels)
+
+    def scores(self, features: Features) -> np.ndarray:
+        classes = self.estimator_.classes_
+        if not len(features):
+            return np.empty((0, len(classes)))
+        if hasattr(self.estimator_, "decision_function"):
+            scores = self._call("decision_function", features)
+            return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+        if hasattr(self.estimator_, "predict_proba"):
+            return self._call("predict_proba", features)
+        return (self._call("predict", features)[:, None] == classes).astype(float)
+
+    def _call(self, method: str, features: Features, *labels: np.ndarray) -> Any:
+        from sklearn.utils import get_tags
+        from threadpoolctl import threadpool_limits
+
+        matrix = features.tocsr().astype(np.float64)
+        if not get_tags(self.estimator_).input_tags.sparse:
+            if matrix.shape[0] * matrix.shape[1] > DENSE_CELLS:
+                raise LexchainError(
+                    f"{self.estimator.name} needs dense features, and {matrix.shape[0]:,} x {matrix.shape[1]:,} "
+                    "is too large. Use fewer columns, as in wvtf(min_df=5)."
+                )
+            matrix = matrix.toarray()
+        with _one_at_a_time, threadpool_limits(1):
+            return getattr(self.estimator_, method)(matrix, *labels)

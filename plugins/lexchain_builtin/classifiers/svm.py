@@ -1,0 +1,46 @@
+import logging
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Gt
+
+from lexchain.plugin import Features, Weights, thread_map
+from lexchain_builtin.classifiers._hinge import solve
+from lexchain_builtin.classifiers._linear import Linear
+from lexchain_builtin.classifiers._rows import rows_of
+
+
+class Svm(Linear):
+    """A linear support vector machine, each class against the rest, with scikit-learn's LinearSVC objective.
+
+    C: the cost of an error. Lower values give a smoother model.
+    tol: stop when no row's dual gradient is larger than this.
+    """
+
+    C: Annotated[float, Gt(0)] = 0.5
+    tol: Annotated[float, Gt(0)] = 0.1
+
+    def fit(self, features: Features, labels: np.ndarray) -> None:
+        from scipy.sparse import csc_array
+
+        rows, norms, width = rows_of(features), features.squared_norms() + 1, features.shape[1]
+        order = np.random.default_rng(self.seed).permutation(len(labels)).astype(np.int32)
+        classes = int(labels.max()) + 1
+
+        def fit_class(label: int) -> tuple[np.ndarray, np.ndarray, float, bool]:
+            weights = np.zeros(width + 1, np.float32)
+            converged = solve(rows, norms, labels == label, order, self.C, self.tol, weights)
+            used = np.flatnonzero(weights[:-1] != 0)
+            return weights[used], used.astype(np.int32), weights[-1], converged
+
+        if classes == 2:
+            value, used, intercept, converged = second = fit_class(1)
+            fitted = [(-value, used, -intercept, converged), second]
+        else:
+            fitted = thread_map(fit_class, range(classes))
+        values, columns, intercepts, convergence = zip(*fitted, strict=True)
+        if not all(convergence):
+            logging.getLogger("lexchain").warning("svm did not converge. Lower its C, or scale the features.")
+        offsets = np.cumsum([0, *map(len, values)], dtype=np.int32)
+        matrix = csc_array((np.concatenate(values), np.concatenate(columns), offsets), shape=(width, classes))
+        self.weights_, self.intercepts_ = Weights(matrix), np.array(intercepts, np.float32)
