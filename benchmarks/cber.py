@@ -1,7 +1,8 @@
 """Reproduce CBER (Ismail and Gad 2017) on snippets, and measure where `concepts` helps.
 
-python benchmarks/cber.py ../shared/data paper --plot docs/cber.svg
+python benchmarks/cber.py ../shared/data paper --plot docs/cber.png
 python benchmarks/cber.py ../shared/data concepts
+python benchmarks/cber.py ../shared/data default
 """
 
 import argparse
@@ -13,7 +14,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import StratifiedKFold
 
-from lexchain.chain import Chain
+from lexchain.chain import Chain, read_chain
 from lexchain.plugin import Measure, Training
 from lexchain.preprocessing import Preprocessor
 from lexchain.registry import Registry
@@ -62,6 +63,11 @@ class Experiment:
         splits = StratifiedKFold(folds).split(rows, self.rows.labels[rows])
         return np.mean([self.score(rows[train], rows[test]) for train, test in splits], axis=0)
 
+    def on_test_file(self):
+        """Accuracy with all training rows, and with 10 a class, averaged over ten draws."""
+        few = [self.score(self.draw(10, seed), self.test)[0] for seed in range(10)]
+        return self.score(self.train, self.test)[0], np.mean(few)
+
     def draw(self, per_class, seed):
         random, labels = np.random.default_rng(seed), self.rows.labels[self.train]
         return np.concatenate([random.permutation(self.train[labels == c])[:per_class] for c in set(labels)])
@@ -98,28 +104,37 @@ def paper(data, plot):
     panels[1].set(title="Test file", xlabel="Training rows")
     panels[1].legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     if plot:
-        figure.savefig(plot, metadata={"Date": None})
+        figure.savefig(plot)
 
 
-def concepts(data, sets):
+def concepts(data, sets, classifier):
     print_row("Set", "Representation", "5 folds in file order", "Test", "Test, 10 rows a class", header=True)
     for name in sets:
-        for spec in "wvtf", "sawn_wvtf(min_df=2)", "wvtf + concepts":
-            run = Experiment(data / name, representation=spec)
-            few = np.mean([run.score(run.draw(10, seed), run.test)[0] for seed in range(10)])
-            print_row(
-                name, f"`{spec}`", run.cross_validate(run.train, 5)[0], run.score(run.train, run.test)[0], few
-            )
+        for spec in "wvtf", "wvtf + concepts", "sawn_wvtf(min_df=2)", "sawn_wvtf(min_df=2) + concepts":
+            run = Experiment(data / name, representation=spec, classifier=classifier)
+            print_row(name, f"`{spec}`", run.cross_validate(run.train, 5)[0], *run.on_test_file())
+
+
+def default(data, sets):
+    print_row("Set", "Default", "10 rows a class", "With `concepts`", "10 rows a class", header=True)
+    plain = read_chain(Registry(), "default")
+    enriched = plain | {"representation": f"{plain['representation']} + concepts"}
+    for name in sets:
+        runs = [Experiment(data / name, **slots) for slots in (plain, enriched)]
+        print_row(name, *(accuracy for run in runs for accuracy in run.on_test_file()))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Accuracy of the WordNet methods, as Markdown tables.")
     parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("table", choices=["paper", "concepts"])
+    parser.add_argument("table", choices=["paper", "concepts", "default"])
     parser.add_argument("--plot", type=Path, help="where to draw the paper's learning curves")
     parser.add_argument("--sets", nargs="+", default=SETS)
+    parser.add_argument("--classifier", default="nb(variant=complement)")
     arguments = parser.parse_args()
     if arguments.table == "paper":
         paper(arguments.data, arguments.plot)
+    elif arguments.table == "default":
+        default(arguments.data, arguments.sets)
     else:
-        concepts(arguments.data, arguments.sets)
+        concepts(arguments.data, arguments.sets, arguments.classifier)

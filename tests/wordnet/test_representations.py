@@ -116,7 +116,10 @@ def test_concepts_hold_synonyms_hypernyms_domains_and_gloss_words():
 def test_a_word_that_training_never_saw_counts():
     read, plugin = build("concepts")
     training = plugin.fit_transform(read(["physician", "truck"]), np.arange(2))
-    assert (plugin.transform(read(["surgeon", "lorry"])) @ training.T).toarray().argmax(1).tolist() == [0, 1]
+    assert (plugin.transform(read(["surgeon", "automobile"])) @ training.T).toarray().argmax(1).tolist() == [
+        0,
+        1,
+    ]
 
 
 @pytest.mark.parametrize("spec", ALL)
