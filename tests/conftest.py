@@ -1,5 +1,6 @@
 import csv
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -28,3 +29,37 @@ def dataset(shared):
         return [row["text"] for row in rows], [row["label"] for row in rows]
 
     return read
+
+
+@pytest.fixture(scope="session")
+def example():
+    """The small model-written table of tickets that ships with the project, as (texts, labels)."""
+    with open(ROOT / "examples" / "tickets.csv", encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    return [row["text"] for row in rows], [row["label"] for row in rows]
+
+
+@pytest.fixture
+def write_csv(tmp_path):
+    """Writes columns to a CSV file in the test's folder, and returns its path."""
+
+    def write(name, **columns):
+        with open(tmp_path / name, "w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([list(columns), *zip(*columns.values(), strict=True)])
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def cli(capfd):
+    """Runs a command in this process. The result has `code`, `out` and `err`."""
+    from lexchain.cli import run
+
+    def command(*arguments):
+        capfd.readouterr()
+        code = run([str(argument) for argument in arguments])
+        out, err = capfd.readouterr()
+        return SimpleNamespace(code=code, out=out, err=err)
+
+    return command

@@ -87,7 +87,8 @@ def tally(ids: np.ndarray, offsets: np.ndarray, width: int) -> "csr_array":
 
     A row's entries keep the order of its text, so sums over them do not depend on the batch.
     """
-    return csr(*_tally(ids, offsets, np.zeros(width, np.int32)), width)
+    counts, columns, row_offsets = _tally(ids, offsets, np.zeros(width, np.int32))
+    return csr(counts, columns, row_offsets, width)
 
 
 @kernel

@@ -45,9 +45,10 @@ def train(chain: Chain, registry: Registry, texts: Sequence[str], labels: Any, s
         corpus = preprocessor(texts)
         preprocessor.check_trainable(corpus)
         advance(1)
-        plugins = (chain.create(registry, slot, seed) for slot in ("representation", "classifier"))
-        training = Training(corpus, numbers, len(classes), *plugins, seed=seed)
-        reliability = chain.create(registry, "reliability", seed)
+        representation, classifier, reliability = (
+            chain.create(registry, slot, seed) for slot in ("representation", "classifier", "reliability")
+        )
+        training = Training(corpus, numbers, len(classes), representation, classifier, seed=seed)
         training.represent()
         advance(1)
 

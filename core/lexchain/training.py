@@ -60,7 +60,7 @@ class Training:
             representation = self.representation.fresh()
             features = calls.fit_transform(representation, self.corpus, self._classes[1])
             vars(self)["_represented"] = representation, features
-        return vars(self)["_represented"]  # type: ignore[no-any-return]
+        return vars(self)["_represented"]
 
     def fit(self, classifier: Classifier | None = None) -> Predictor:
         """Fit the chain's classifier, or another, on these rows' features."""

@@ -43,7 +43,7 @@ def predict(
     with write_table(output, table) as writer, progress.task("Predicting") as advance:
         for frame in table.batches():
             coded = model.code(table.texts(frame), top).with_columns(pl.col("confidence").round(4))
-            writer.write(add_columns(frame, coded))
+            writer.write(add_columns(frame, coded, quiet=rows > 0))
             rows += len(frame)
             advance(len(frame))
     if output:

@@ -53,7 +53,10 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], *, text_col
         )
     for row in rows:
         table.add_row(*(Text(harmless(str(cell))) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
+    console = Console(width=None if sys.stdout.isatty() else 140)
+    with console.capture() as captured:
+        console.print(table)
+    print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n")
 
 
 class Notices(logging.Handler):

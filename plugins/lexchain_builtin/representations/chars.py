@@ -30,8 +30,8 @@ class Chars(Representation):
         self.fit_transform(corpus, labels)
 
     def fit_transform(self, corpus: Corpus, labels: np.ndarray) -> Features:
-        padded, words = _pad(corpus.stems.codes, corpus.stems.offsets), corpus.counts()
-        self.ngrams_, table = Ngrams.learn(*padded, self.shortest, self.longest)
+        (letters, offsets), words = _pad(corpus.stems.codes, corpus.stems.offsets), corpus.counts()
+        self.ngrams_, table = Ngrams.learn(letters, offsets, self.shortest, self.longest)
         # A text counts once for each of its words that holds the n-gram, which spares multiplying out.
         word_frequencies = np.bincount(words.indices, minlength=words.shape[1])
         holders = np.repeat(word_frequencies, np.diff(table.indptr))

@@ -72,7 +72,7 @@ def _scan(
         last, stop = GAP, np.uint64(text_offsets[row + 1])
         for at in range(np.uint64(text_offsets[row]), stop):
             code = text[at]
-            kind = np.int64(classes[code])
+            kind = classes[code]
             in_word = last in (LETTER, DIGIT)
             if kind in (LETTER, DIGIT):
                 extends = in_word
