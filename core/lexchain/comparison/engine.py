@@ -1,0 +1,136 @@
+"""Runs chains on splits, and does the work that they share once."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from threading import Lock
+from time import perf_counter
+from typing import Any, TypeVar
+
+import numpy as np
+
+from lexchain import calls
+from lexchain.chain import Chain
+from lexchain.comparison.splits import Split
+from lexchain.corpus import Corpus
+from lexchain.errors import LexchainError
+from lexchain.preprocessing import Preprocessor
+from lexchain.registry import Registry
+from lexchain.threads import thread_map
+from lexchain.training import Training
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One chain on one split: a class for each test row (-1 for a blank text), or else an `error`.
+
+    The seconds include the shared work, as if the chain had run alone.
+    """
+
+    predicted: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
+    fit_seconds: float = 0.0
+    predict_seconds: float = 0.0
+    error: str | None = None
+
+
+def families(chains: Sequence[Chain]) -> list[list[Chain]]:
+    """The chains, gathered by the features that they share."""
+    gathered: dict[tuple[str, ...], list[Chain]] = {}
+    for chain in chains:
+        front = chain.tokenizer, chain.stopwords, chain.stemmer, chain.representation, chain.measure
+        gathered.setdefault(front, []).append(chain)
+    return list(gathered.values())
+
+
+@dataclass(eq=False)
+class Engine:
+    """Labelled rows to try chains on. It keeps their tokens and stems, so later runs start from those.
+
+    `labels` and `groups` are numbers from 0, as `fitting.number_labels` gives them.
+    """
+
+    registry: Registry
+    texts: Sequence[str]
+    labels: np.ndarray
+    groups: np.ndarray | None = None
+    seed: int = 0
+    _locks: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    _done: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def run(self, chains: Sequence[Chain], splits: Sequence[Split]) -> list[list[Cell]]:
+        """Every chain on every split, on all cores: `cells[chain][split]`."""
+        jobs = [(family, split) for split in splits for family in families(chains)]
+        cells = {
+            (chain, split): cell
+            for (family, split), found in zip(
+                jobs, thread_map(lambda job: self.run_family(*job), jobs), strict=True
+            )
+            for chain, cell in zip(family, found, strict=True)
+        }
+        return [[cells[chain, split] for split in splits] for chain in chains]
+
+    def run_family(self, family: Sequence[Chain], split: Split) -> list[Cell]:
+        """The cells of one of the `families` on one split, from features that are computed once."""
+        try:
+            preprocessor, corpus, seconds = self._preprocess(family[0])
+            representation, classifier = (
+                family[0].create(self.registry, slot, self.seed) for slot in ("representation", "classifier")
+            )
+            train, test = corpus.take(split.train), corpus.take(split.test)
+            preprocessor.check_trainable(train)
+            groups = None if self.groups is None else self.groups[split.train]
+            classes = int(self.labels.max()) + 1
+            training = Training(
+                train, self.labels[split.train], classes, representation, classifier, groups, self.seed
+            )
+            (representation, _), learning = _timed(training.represent)
+            features, applying = _timed(lambda: calls.transform(representation, test))
+        except (LexchainError, MemoryError) as error:
+            return [_failed(error)] * len(family)
+        learning += seconds * len(train) / len(corpus)
+        applying += seconds * len(test) / len(corpus)
+
+        def run(chain: Chain) -> Cell:
+            try:
+                classifier = chain.create(self.registry, "classifier", self.seed)
+                predictor, fitting = _timed(lambda: training.fit(classifier))
+                answers, answering = _timed(lambda: predictor.answer(test, features))
+            except (LexchainError, MemoryError) as error:
+                return _failed(error)
+            predicted = np.where(self._blank[split.test], -1, answers.predicted).astype(np.int32)
+            return Cell(predicted, learning + fitting, applying + answering)
+
+        return thread_map(run, family)
+
+    @cached_property
+    def _blank(self) -> np.ndarray:
+        return np.array([not text.strip() for text in self.texts])
+
+    def _preprocess(self, chain: Chain) -> tuple[Preprocessor, Corpus, float]:
+        """All rows as a corpus. Tokenizers and stemmers learn nothing, and `take` hides other rows' words."""
+        preprocessor, _ = self._once(
+            (chain.tokenizer, chain.stemmer, chain.stopwords), lambda: Preprocessor.of(chain, self.registry)
+        )
+        tokens, tokenizing = self._once(chain.tokenizer, lambda: preprocessor.tokenize(self.texts))
+        stems, stemming = self._once(
+            (chain.tokenizer, chain.stemmer), lambda: calls.stem(preprocessor.stemmer, tokens.words)
+        )
+        is_stop = preprocessor.stop_words.find(tokens.words) >= 0
+        return preprocessor, replace(tokens, stems=stems, is_stop=is_stop), tokenizing + stemming
+
+    def _once(self, key: Hashable, work: Callable[[], T]) -> tuple[T, float]:
+        with self._locks.setdefault(key, Lock()):
+            if key not in self._done:
+                self._done[key] = _timed(work)
+            return self._done[key]
+
+
+def _timed(work: Callable[[], T]) -> tuple[T, float]:
+    start = perf_counter()
+    return work(), perf_counter() - start
+
+
+def _failed(error: Exception) -> Cell:
+    return Cell(error="It ran out of memory." if isinstance(error, MemoryError) else str(error))
