@@ -1,0 +1,135 @@
+"""Running an encoder on onnxruntime, so that a text's vector depends on nothing but the text."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from hashlib import blake2b
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from lexchain.plugin import LexchainError, thread_map
+from lexchain_builtin.representations._encoder_cache import Place, VectorCache
+from lexchain_builtin.representations._encoder_recipe import MAX_TOKENS, Recipe
+
+BATCH_TOKENS = 512
+TOKENIZED_AT_ONCE = 8192
+LOADED_NETWORKS = 4
+POOL: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "mean": lambda tokens: tokens.mean(axis=1),
+    "cls": lambda tokens: tokens[:, 0].copy(),
+    "max": lambda tokens: tokens.max(axis=1),
+    "last": lambda tokens: tokens[:, -1].copy(),
+}
+
+
+class Network:
+    def __init__(self, tokenizer: bytes, graph: bytes, recipe: Recipe) -> None:
+        from tokenizers import Tokenizer, Truncation
+
+        reader = Tokenizer.from_str(tokenizer.decode())
+        reader.padding, reader.truncation = None, Truncation(min(recipe.max_tokens, MAX_TOKENS))
+        self._tokenizer = reader.compile()
+        self._session = _open(graph)
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        self._output = self._session.get_outputs()[0].name
+        self._recipe = recipe
+        self.vectors = VectorCache()
+        self._width = self._probe()
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        keys = [blake2b(text.encode(errors="replace"), digest_size=16).digest() for text in texts]
+        places = self.vectors.find(keys)
+        missing = list(
+            {key: text for key, text in zip(keys, texts, strict=True) if key not in places}.items()
+        )
+        for start in range(0, len(missing), TOKENIZED_AT_ONCE):
+            for made in self._make(dict(missing[start : start + TOKENIZED_AT_ONCE])):
+                places |= made
+        vectors = np.empty((len(texts), self._width), np.float32)
+        for row, key in enumerate(keys):
+            batch, place = places[key]
+            vectors[row] = batch.result()[place]
+        return vectors
+
+    def _make(self, texts: dict[bytes, str]) -> list[dict[bytes, Place]]:
+        """A batch holds texts of one length. Padding would cost time, and change the last bits of a sum."""
+        tokens = dict(zip(texts, self._tokenize(list(texts.values())), strict=True))
+        by_length = defaultdict(list)
+        for key, ids in tokens.items():
+            by_length[len(ids)].append(key)
+        batches = []
+        for length, keys in by_length.items():
+            size = max(1, BATCH_TOKENS // max(1, length))
+            batches += [keys[start : start + size] for start in range(0, len(keys), size)]
+
+        def run(keys: list[bytes]) -> np.ndarray:
+            return self._run([tokens[key] for key in keys])
+
+        return thread_map(lambda keys: self.vectors.fill(keys, run), batches)
+
+    def _tokenize(self, texts: list[str]) -> list[list[int]]:
+        texts = [text.encode(errors="replace").decode().strip() for text in texts]
+        if self._recipe.lowercase:
+            texts = [text.lower() for text in texts]
+        return [encoding.ids for encoding in self._tokenizer.encode_batch(texts)]
+
+    def _run(self, tokens: list[list[int]]) -> np.ndarray:
+        ids = np.array(tokens, np.int64)
+        if not ids.size:
+            return np.zeros((len(ids), self._width), np.float32)
+        offered = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+            "position_ids": np.indices(ids.shape, np.int64)[1],
+        }
+        (output,) = self._session.run([self._output], {name: offered[name] for name in self._inputs})
+        vectors = output if output.ndim == 2 else POOL[self._recipe.pooling](output)
+        if self._recipe.normalize:
+            vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        return vectors
+
+    def _probe(self) -> int:
+        """The width of a vector. A network in which rows affect each other is refused."""
+        (ids,) = self._tokenize(["A short text, to try the encoder."])
+        alone, together = self._run([ids])[0], self._run([ids, ids[::-1], ids[:1] * len(ids)])[0]
+        if np.abs(alone - together).max() > 1e-4 * np.abs(alone).max():
+            raise LexchainError(
+                "The encoder gives a text another vector in another batch, as a quantised file does. "
+                "Use the full-precision model.onnx."
+            )
+        return len(alone)
+
+
+def _open(graph: bytes) -> Any:
+    import onnxruntime
+
+    # A tensor names an outside file under this key, which follows its length: 8, or a padded 8 that ends in 0.
+    if b"\x08location" in graph or b"\x00location" in graph:
+        raise LexchainError(
+            "The encoder's ONNX file keeps weights in other files, which lexchain does not read. "
+            "Use an export that is one file."
+        )
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # Batches run side by side instead.
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.load_model_format", "ONNX")
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], enable_fallback=False)
+
+
+_loaded: dict[object, Network] = {}
+_loading = Lock()
+
+
+def shared_network(
+    hashes: dict[str, str], recipe: Recipe, read: Callable[[], tuple[bytes, bytes]]
+) -> Network:
+    """The process's one network for these files and this recipe."""
+    key = (*sorted(hashes.items()), recipe)
+    with _loading:
+        _loaded[key] = network = _loaded.pop(key, None) or Network(*read(), recipe)
+        if len(_loaded) > LOADED_NETWORKS:
+            del _loaded[next(iter(_loaded))]
+    return network
