@@ -19,7 +19,7 @@ class Logreg(Linear):
     """
 
     C: Annotated[float, Gt(0)] = 10.0
-    tol: Annotated[float, Gt(0)] = 0.01
+    tol: Annotated[float, Gt(0)] = 0.001
 
     def fit(self, features: Features, labels: np.ndarray) -> None:
         rows, norms, classes = rows_of(features), features.squared_norms() + 1, int(labels.max()) + 1
