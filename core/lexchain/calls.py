@@ -1,5 +1,6 @@
 """Calls into plugins, which check the result and name the plugin that fails."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -7,27 +8,39 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lexchain.corpus import Corpus, Tokens
+from lexchain.discovery import cause
 from lexchain.errors import LexchainError, NoFeaturesError, PluginError
 from lexchain.features import Features
-from lexchain.kinds import Classifier, Plugin, Reliability, Representation, Stemmer, Tokenizer, name_of
+from lexchain.kinds import (
+    Classifier,
+    Measure,
+    Plugin,
+    Reliability,
+    Representation,
+    Stemmer,
+    Tokenizer,
+    name_of,
+)
 from lexchain.strings import Strings
 
 if TYPE_CHECKING:
     from lexchain.predictor import Answers
+    from lexchain.wordnet import WordNet
 
 
 @contextmanager
-def blaming(plugin: Plugin) -> Iterator[None]:
-    """Turn whatever a plugin raises into an error that names it."""
+def blaming(plugin: Plugin | type[Plugin], title: str = "") -> Iterator[None]:
+    """Turn whatever a plugin raises into an error that names it. A class needs a `title`."""
     try:
         yield
     except (LexchainError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
-        package = f" (from {plugin._registered[1]})" if plugin._registered[1] else ""
-        raise PluginError(
-            f"The {plugin.kind} {name_of(plugin)!r}{package} failed: {type(error).__name__}: {error}"
-        ) from error
+        if isinstance(plugin, Plugin):
+            origin = f" (from {plugin._registered[1]})" if plugin._registered[1] else ""
+            title = f"{plugin.kind} {name_of(plugin)!r}{origin}"
+        file = getattr(sys.modules.get(plugin.__module__), "__file__", None) or ""
+        raise PluginError(f"The {title} failed: {cause(error, file)}") from error
 
 
 def _expect(what: str, found: object, wanted: object) -> None:
@@ -66,6 +79,32 @@ def transform(representation: Representation, corpus: Corpus) -> Features:
         features = Features.of(representation.transform(corpus), name_of(representation))
         _expect("number of rows", len(features), len(corpus))
     return features
+
+
+def column_names(representation: Representation, width: int) -> list[str] | None:
+    with blaming(representation):
+        if (names := representation.column_names()) is None:
+            return None
+        _expect("number of column names", len(names), width)
+        return [str(name) for name in names]
+
+
+def notes(representation: Representation, corpus: Corpus) -> list[str]:
+    with blaming(representation):
+        lines = representation.notes(corpus)
+        if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
+            raise TypeError("its notes must be a list of strings")
+    return lines
+
+
+def similarity(measure: Measure, wordnet: "WordNet", a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """`measure.similarity`, checked, so that an error names the measure and not its caller."""
+    with blaming(measure):
+        result = np.ascontiguousarray(measure.similarity(wordnet, a, b), np.float64)
+        _expect("shape of similarities", result.shape, a.shape)
+        if not (result.min(initial=0) >= -1e-6 and result.max(initial=0) <= 1 + 1e-6):
+            raise ValueError("its similarities hold NaN or a value outside 0 to 1")
+    return result
 
 
 def fit(classifier: Classifier, features: Features, labels: np.ndarray) -> None:

@@ -1,18 +1,33 @@
-"""Finding what installed packages offer, so that a broken one hurts nobody else."""
+"""Finding what packages and files offer, so that a broken one hurts nobody else."""
 
-from collections.abc import Callable
+import os
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
+from functools import partial
+from threading import RLock
 from typing import Any
 
 import entrypoints
 import pluggy
 
 from lexchain import hookspecs
+from lexchain.errors import PluginError, unknown
+
+OWN_PACKAGE = "lexchain"
+
+_diverting = RLock()
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One offer of one package. With no kind, it records that the whole package is broken."""
+    """One offer of one package. With no kind, it records that the whole package is broken.
+
+    What came from a `file` or from Python has an empty `package`.
+    """
 
     kind: str | None
     name: str
@@ -20,28 +35,82 @@ class Entry:
     package: str
     version: str | None = None
     error: str | None = None
+    file: str = ""
+
+    def __str__(self) -> str:
+        origin = self.package or self.file
+        return f"{self.kind} {self.name!r}" + (f" (from {origin})" if origin else "")
 
 
-def installed_entries() -> list[Entry]:
-    entries = []
+def installed_packages() -> list[tuple[str, Callable[[], list[Entry]]]]:
+    """The package behind each entry point, with the call that imports it and lists its offers."""
+    found: list[tuple[str, Callable[[], list[Entry]]]] = []
     for point in entrypoints.get_group_all("lexchain"):
-        package, version = (point.distro.name, point.distro.version) if point.distro else (point.name, None)
-        entries += entries_of(point.load, package.replace("_", "-"), version)
-    return entries
+        package = re.sub(r"[-_.]+", "-", point.distro.name).lower()
+        found.append((package, partial(entries_of, point.load, package, point.distro.version)))
+    return sorted(found, key=lambda pair: pair[0])
 
 
 def entries_of(load: Callable[[], object], package: str, version: str | None) -> list[Entry]:
-    """Call the hooks of the module that `load` returns, with a plugin manager of its own."""
+    """What the hooks of the module that `load` returns offer, or else what is wrong with it."""
+    try:
+        with importing():
+            offers = offers_of(load())
+        if not offers:
+            raise PluginError(
+                "it registers nothing. Its entry point must name a module with a hook, such as "
+                "lexchain_representations, that is marked @hookimpl and returns names and classes."
+            )
+    except PluginError as error:
+        return [Entry(None, package, None, package, version, str(error))]
+    return [Entry(kind, name, target, package, version) for kind, name, target in offers]
+
+
+def offers_of(module: object) -> list[tuple[str, str, Any]]:
+    """The kind, name and target of all that a module's hooks return, through a plugin manager of its own."""
     manager = pluggy.PluginManager("lexchain")
     manager.add_hookspecs(hookspecs)
-    try:
-        manager.register(load())
-        manager.check_pending()
-        return [
-            Entry(kind, name, target, package, version)
-            for kind, hook in hookspecs.HOOKS.items()
-            for offer in getattr(manager.hook, hook)()
-            for name, target in offer.items()
-        ]
-    except (Exception, SystemExit) as error:
-        return [Entry(None, package, None, package, version, f"{type(error).__name__}: {error}")]
+    manager.register(module)
+    marked = {caller.name for caller in manager.get_hookcallers(module) or ()}
+    for hook in sorted(marked - set(hookspecs.HOOKS.values())):
+        raise PluginError(str(unknown("hook", hook, hookspecs.HOOKS.values())))
+    offers = []
+    for kind, hook in hookspecs.HOOKS.items():
+        if hook not in marked and hasattr(module, hook):
+            raise PluginError(f"its hook {hook} lacks the decorator @hookimpl, from lexchain.plugin.")
+        for offer in getattr(manager.hook, hook)():
+            if not isinstance(offer, Mapping):
+                raise PluginError(f"its hook {hook} must return a dict of names, not {offer!r}.")
+            for name, target in offer.items():
+                if not (isinstance(name, str) and re.fullmatch(r"\w[\w.-]*", name)):
+                    raise PluginError(f"its {kind} {name!r} needs a name of letters, digits, '_' and '-'.")
+                offers.append((kind, name, target))
+    return offers
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Run somebody's import. What it prints goes to standard error, and however it ends is a PluginError."""
+    with _diverting, ExitStack() as restore:
+        with suppress(OSError, AttributeError):  # A process need not have standard streams.
+            sys.stdout.flush()
+            output = os.dup(1)
+            restore.callback(os.close, output)
+            restore.callback(os.dup2, output, 1)
+            restore.callback(sys.stdout.flush)
+            os.dup2(2, 1)  # Compiled code and subprocesses write to the descriptor.
+        restore.enter_context(redirect_stdout(sys.stderr))
+        try:
+            yield
+        except (PluginError, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            raise PluginError(cause(error)) from error
+
+
+def cause(error: BaseException, file: str = "") -> str:
+    """An exception in one line, with the last line of `file` that it passed through."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    place = f" ({os.path.basename(file)}, line {frames[-1].lineno})" if frames else ""
+    what = f"it called sys.exit({error.code!r})" if isinstance(error, SystemExit) else error
+    return f"{type(error).__name__}: {what}{place}"

@@ -4,14 +4,17 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast, dataclass_transform
 
 import numpy as np
 
 from lexchain.corpus import Corpus
-from lexchain.errors import LexchainError, unknown
+from lexchain.errors import LexchainError, PluginError, unknown
 from lexchain.features import Features
-from lexchain.options import options_of
+from lexchain.options import fields_of, option_values, options_of, parameters_of
+from lexchain.settings import copied, fingerprint
+from lexchain.spec import Sum
 
 if TYPE_CHECKING:
     from lexchain.predictor import Answers
@@ -28,30 +31,39 @@ class Plugin(ABC):
     state_version: ClassVar[int] = 1
     #: The run's seed, for a plugin that draws random numbers.
     seed = 0
-    # The name and the package under which the registry knows it, for messages.
+    # The name and the package or file under which the registry knows it, for messages.
     _registered = ("", "")
+    # The name of the object that it is a copy of, if no spec can describe it.
+    _kept_as = ""
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        plugin = super().__new__(cls)
+        if named := parameters_of(cls)[0]:
+            vars(plugin)["_arguments"] = dict(zip(named, arguments, strict=False)) | options
+        return plugin
 
     def __init__(self, **options: Any) -> None:
-        declared, owner = options_of(type(self)), snake_case(type(self).__name__)
+        declared, owner = fields_of(type(self)), snake_case(type(self).__name__)
         for name in options:
             if name not in declared:
                 raise unknown(f"option of {owner}", name, declared)
         for name, option in declared.items():
             if name in options:
                 setattr(self, name, option.validate(options[name], owner))
-            elif option.required:
-                raise LexchainError(f"{owner} needs the option {name}, as in {owner}({name}=...).")
-            else:
-                setattr(self, name, deepcopy(option.default))
+            elif name not in vars(self) and not option.required:
+                setattr(self, name, deepcopy(getattr(type(self), name)))
+            elif name not in vars(self) and parameters_of(type(self)) == ({}, True):
+                raise option.missing(owner)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in option_values(self).items())})"
 
     def fresh(self) -> Self:
         """An unfitted copy with the same options."""
-        twin = object.__new__(type(self))
-        state = state_of(self)
-        vars(twin).update(deepcopy({name: value for name, value in vars(self).items() if name not in state}))
+        twin = copied(self, leave_out=is_state)
+        if type(self).__init__ is not Plugin.__init__ and any(map(is_state, vars(self))):
+            # Its constructor may have set some state, such as an empty table for `fit` to fill.
+            vars(twin).update(vars(type(self)(**option_values(twin))) | vars(twin))
         return twin
 
 
@@ -101,6 +113,17 @@ class Representation(Plugin):
         """A name for each column, if they have names."""
         return None
 
+    def notes(self, corpus: Corpus) -> list[str]:
+        """What it saw in a corpus of one text, in a few lines for `explain`."""
+        return []
+
+    def __add__(self, other: Any) -> Sum:
+        """`Endings() + "wvtf"`: the `+` of a spec, for objects."""
+        return Sum(((1.0, cast(Any, self)), (1.0, other)))
+
+    def __radd__(self, other: Any) -> Sum:
+        return Sum(((1.0, other), (1.0, cast(Any, self))))
+
 
 class Classifier(Plugin):
     kind = "classifier"
@@ -139,12 +162,38 @@ def name_of(plugin: Plugin) -> str:
     return plugin._registered[0] or snake_case(type(plugin).__name__)
 
 
-def option_values(plugin: Plugin) -> dict[str, Any]:
-    return {name: getattr(plugin, name) for name in options_of(type(plugin))}
-
-
 def state_of(plugin: Plugin) -> dict[str, Any]:
+    """What a model file keeps beside the options. It is an error if the two would not restore the plugin."""
+    if lost := _unsaved(plugin):
+        raise PluginError(
+            f"The {plugin.kind} {name_of(plugin)!r} cannot be saved: {lost[0]} would be lost. If it is learned, "
+            f"call it {lost[0]}_. If it is a setting, make it a typed field. If it is a cache, call it _{lost[0]}."
+        )
     return {name: value for name, value in vars(plugin).items() if is_state(name)}
+
+
+def _unsaved(plugin: Plugin) -> list[str]:
+    """The public attributes that a plugin made from the same options would lack, or hold another value in."""
+    plugin_class, options = type(plugin), option_values(plugin)
+    others = {
+        name: value
+        for name, value in vars(plugin).items()
+        if name == name.strip("_") and name not in ("seed", "measure")
+        if not (name in options and options[name] is value)
+        if not isinstance(getattr(plugin_class, name, None), cached_property)
+    }
+    try:
+        remade = plugin_class(**options) if others or plugin_class.__init__ is not Plugin.__init__ else plugin
+    except TypeError as error:
+        raise LexchainError(
+            f"The {plugin.kind} {name_of(plugin)!r} cannot be saved: its options do not make it again ({error}). "
+            "Give it typed fields in place of its own __init__."
+        ) from error
+    return [
+        name
+        for name, value in others.items()
+        if not hasattr(remade, name) or fingerprint(value, type) != fingerprint(getattr(remade, name), type)
+    ]
 
 
 def is_state(name: str) -> bool:
@@ -152,11 +201,13 @@ def is_state(name: str) -> bool:
 
 
 def family(plugin: Plugin) -> list[Plugin]:
-    """The plugin and those nested in its options, at any depth."""
+    """The plugin and those that it holds, at any depth."""
     members = [plugin]
-    for value in option_values(plugin).values():
+    for name, value in vars(plugin).items():
+        if is_state(name) or name == "measure" and name not in options_of(type(plugin)):
+            continue
         for item in value if isinstance(value, list | tuple) else [value]:
-            if isinstance(item, Plugin):
+            if isinstance(item, Plugin) and item is not plugin:
                 members += family(item)
     return members
 

@@ -1,8 +1,11 @@
-"""A plugin's typed fields, read as its options."""
+"""A plugin's options: its typed fields, or the parameters of its own constructor."""
 
+import sys
 from dataclasses import MISSING, dataclass
 from functools import cache, cached_property
-from typing import Any, ClassVar, get_origin, get_type_hints
+from inspect import Parameter, get_annotations, signature
+from types import SimpleNamespace
+from typing import Any, get_type_hints
 
 from lexchain.errors import LexchainError
 from lexchain.spec import Spec, Sum, literal, render
@@ -18,6 +21,9 @@ class Option:
     def required(self) -> bool:
         return self.default is MISSING
 
+    def missing(self, owner: str) -> LexchainError:
+        return LexchainError(f"{owner} needs the option {self.name}, as in {owner}({self.name}=...).")
+
     @cached_property
     def _adapter(self) -> Any:
         from pydantic import ConfigDict, TypeAdapter
@@ -30,7 +36,7 @@ class Option:
         from pydantic import ValidationError
 
         if self.annotation is Spec:
-            if not isinstance(value, Spec):
+            if not (isinstance(value, Spec) or is_estimator(value)):
                 raise LexchainError(f"Option {self.name} of {owner} takes a name, as in Name(option=1).")
             return value
         problem = ""
@@ -50,11 +56,61 @@ def plain(value: Any, read: Any = literal) -> Any:
     return read(value.name) if isinstance(value, Spec) and value.is_bare else value
 
 
+def is_estimator(value: Any) -> bool:
+    """Whether it is an object in scikit-learn's style."""
+    return hasattr(value, "get_params") and hasattr(value, "fit") and not isinstance(value, type)
+
+
 @cache
-def options_of(plugin_class: type) -> dict[str, Option]:
+def fields_of(plugin_class: type) -> dict[str, Option]:
     """The annotated fields, but for class variables, private names and state."""
     return {
-        name: Option(name, annotation, getattr(plugin_class, name, MISSING))
-        for name, annotation in get_type_hints(plugin_class, include_extras=True).items()
-        if name == name.strip("_") and ClassVar not in (annotation, get_origin(annotation))
+        name: Option(name, _resolve(annotation, owner.__module__), getattr(plugin_class, name, MISSING))
+        for owner in reversed(plugin_class.__mro__)
+        for name, annotation in get_annotations(owner).items()
+        if name == name.strip("_") and "ClassVar" not in str(annotation)
     }
+
+
+@cache
+def parameters_of(plugin_class: type) -> tuple[dict[str, Option], bool]:
+    """The constructor's named parameters, and whether it also takes `**options`."""
+    constructor = plugin_class.__init__  # type: ignore[misc]
+    _, *parameters = signature(constructor).parameters.values()
+    named = {
+        one.name: Option(
+            one.name,
+            Any if one.annotation is one.empty else _resolve(one.annotation, constructor.__module__),
+            MISSING if one.default is one.empty else one.default,
+        )
+        for one in parameters
+        if one.kind in (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
+    }
+    return named, any(one.kind is Parameter.VAR_KEYWORD for one in parameters)
+
+
+def options_of(plugin_class: type) -> dict[str, Option]:
+    named, takes_fields = parameters_of(plugin_class)
+    fields = fields_of(plugin_class) if takes_fields else {}
+    return named | {name: option for name, option in fields.items() if name not in named}
+
+
+def option_values(plugin: Any) -> dict[str, Any]:
+    """The keywords that make this plugin again."""
+    if named := parameters_of(type(plugin))[0]:
+        # Such a constructor may keep its arguments under any name, so they were noted as they went in.
+        return {name: option.default for name, option in named.items()} | plugin._arguments
+    return {name: getattr(plugin, name) for name in options_of(type(plugin)) if hasattr(plugin, name)}
+
+
+def _resolve(annotation: Any, module: str) -> Any:
+    holder = SimpleNamespace(__annotations__={"hint": annotation})
+    try:
+        return get_type_hints(holder, getattr(sys.modules.get(module), "__dict__", {}), include_extras=True)[
+            "hint"
+        ]
+    except (
+        NameError,
+        AttributeError,
+    ):  # The type is local to a function, or imported for type checkers only.
+        return Any

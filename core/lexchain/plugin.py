@@ -1,6 +1,7 @@
 """Everything that a plugin's author needs."""
 
 from lexchain.arrays import tally
+from lexchain.calls import similarity
 from lexchain.corpus import Corpus, Tokens
 from lexchain.errors import LexchainError
 from lexchain.features import Block, Features
@@ -39,6 +40,7 @@ __all__ = [
     "build_estimator",
     "hookimpl",
     "kernel",
+    "similarity",
     "tally",
     "thread_map",
     "unchecked_kernel",
