@@ -2,12 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lexchain import calls
+from lexchain.arrays import offsets_of
 from lexchain.chain import Chain
+from lexchain.corpus import Corpus
+from lexchain.features import Features
+from lexchain.gate.drift import Evidence, Verdict
+from lexchain.gate.familiarity import Familiarity
+from lexchain.gate.fingerprint import digest
+from lexchain.gate.promise import REASONS, Promise
+from lexchain.gate.scored import EMPTY, STEPS, UNKNOWN_WORDS, in_steps, record_type
 from lexchain.kinds import Reliability
 from lexchain.predictor import Answers, Predictor
 from lexchain.preprocessing import Preprocessor
@@ -21,6 +29,9 @@ BATCH_ROWS = 25_000
 BATCH_SCORES = 2**23
 BATCH_CHARACTERS = 2**22
 
+#: Raw texts, or a corpus that the same tokenizer, stop words and stemmer made of them.
+Texts = Sequence[str] | Corpus
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -32,30 +43,33 @@ class Model:
     reliability: Reliability
     rows: int
     seed: int
+    familiarity: Familiarity
+    promise: Promise | None = None
 
     @property
     def class_names(self) -> list[str]:
         """The classes as a table spells them."""
         return [str(label) for label in self.classes.tolist()]
 
-    def answer(self, texts: Sequence[str]) -> Answers:
-        return self.predictor.answer(self.preprocessor(texts))
+    def answer(self, texts: Texts) -> Answers:
+        return self.predictor.answer(texts if isinstance(texts, Corpus) else self.preprocessor(texts))
 
     def confidence(self, answers: Answers) -> np.ndarray:
         return calls.confidence(self.reliability, answers)
 
-    def each_batch(self, texts: Sequence[str], use: Callable[[Answers], np.ndarray]) -> np.ndarray:
+    def each_batch(self, texts: Texts, use: Callable[[Answers], np.ndarray]) -> np.ndarray:
         """What `use` makes of the answers to the texts, a batch at a time, joined up."""
         return np.concatenate([use(self.answer(batch)) for batch in self._batches(texts)])
 
-    def _batches(self, texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    def _batches(self, texts: Texts) -> Iterator[Texts]:
+        written = texts.texts if isinstance(texts, Corpus) else texts
         rows = min(BATCH_ROWS, BATCH_SCORES // len(self.classes))
         start = 0
         while True:
-            batch = texts[start : start + rows]
+            batch = written[start : start + rows]
             while len(batch) > 1 and sum(map(len, batch)) > BATCH_CHARACTERS:
                 batch = batch[: len(batch) // 2]
-            yield batch
+            yield texts.take(np.arange(start, start + len(batch))) if isinstance(texts, Corpus) else batch
             if (start := start + len(batch)) >= len(texts):
                 return
 
@@ -66,26 +80,72 @@ class Model:
         """Rows x classes, summing to 1. The answer's share is its confidence, where that can be the largest."""
         return self.each_batch(texts, lambda answers: _soften(answers.scores, self.confidence(answers)))
 
-    def code(self, texts: Sequence[str], top: int = 1) -> "pl.DataFrame":
-        """The columns that `predict` adds. A blank text gets no label."""
-        import polars as pl
-
+    def score(self, texts: Texts, top: int = 1, *, for_gate: bool = False) -> np.ndarray:
+        """A record for each text, judged alone. Familiarity is measured if there is a promise, or `for_gate`."""
         top = min(top, len(self.classes))
 
-        def rank(answers: Answers) -> np.ndarray:
-            ranked = np.empty(len(answers.predicted), [("confidence", float), ("classes", np.int32, (top,))])
-            ranked["confidence"], ranked["classes"][:, 0] = self.confidence(answers), answers.predicted
+        def record(answers: Answers) -> np.ndarray:
+            scored = np.zeros(len(answers.predicted), record_type(top))
+            scored["confidence"], scored["classes"][:, 0] = (
+                in_steps(self.confidence(answers)),
+                answers.predicted,
+            )
             if top > 1:
-                ranked["classes"] = np.argsort(-answers.scores, axis=1, kind="stable")[:, :top]
-            return ranked
+                scored["classes"] = np.argsort(-answers.scores, axis=1, kind="stable")[:, :top]
+            if self.promise or for_gate:
+                familiarity, recognised = self.familiarity.measure(answers.corpus, answers.predicted)
+                scored["familiarity"] = in_steps(familiarity)
+                scored["flaw"][~(recognised & _has_features(answers.features))] = UNKNOWN_WORDS
+            scored["flaw"][~np.fromiter(map(bool, map(str.strip, answers.corpus.texts)), bool)] = EMPTY
+            return scored
 
-        ranked = self.each_batch(texts, rank)
-        classes = pl.Series(self.classes.tolist())
-        labels = [classes.gather(column) for column in ranked["classes"].T]
+        return self.each_batch(texts, record)
+
+    def evidence(self, texts: Texts, scored: np.ndarray) -> Evidence:
+        """What these rows add to the verdict on their batch."""
+        is_certified = self.promise and self.promise.terms.batch
+        written = texts.texts if isinstance(texts, Corpus) else texts
+        return Evidence.of(scored, digest(written) if is_certified else 0)
+
+    def judge(self, evidence: Evidence) -> Verdict:
+        return self.promise.judge(evidence) if self.promise else Verdict("unchecked")
+
+    def columns(self, scored: np.ndarray, verdict: Verdict) -> "pl.DataFrame":
+        """The columns that `predict` adds, given the verdict on the whole batch. A blank text gets no label."""
+        import polars as pl
+
+        classes, written = pl.Series(self.classes.tolist()), pl.Series(scored["flaw"] != EMPTY)
+        labels = [classes.gather(column) for column in scored["classes"].T]
         runners_up = {f"predicted_{place}": column for place, column in enumerate(labels[1:], 2)}
-        coded = pl.DataFrame({"predicted": labels[0], "confidence": ranked["confidence"], **runners_up})
-        written = pl.Series(np.fromiter(map(bool, map(str.strip, texts)), bool, len(texts)))
-        return coded.select(pl.when(written).then(pl.all()).name.keep())
+        coded = pl.DataFrame(
+            {"predicted": labels[0], "confidence": scored["confidence"] / STEPS, **runners_up}
+        )
+        coded = coded.select(pl.when(written).then(pl.all()).name.keep())
+        if self.promise:
+            reasons = self.promise.reasons(scored, verdict)
+            coded.insert_column(2, pl.Series("decision", ["accept", "review"]).gather(reasons.clip(max=1)))
+            coded.insert_column(3, pl.Series("reason", REASONS).gather(reasons))
+        return coded
+
+    def decide(self, texts: Texts, top: int = 1) -> tuple["pl.DataFrame", Verdict]:
+        """Score and judge a batch that fits in memory."""
+        scored = self.score(texts, top)
+        verdict = self.judge(self.evidence(texts, scored))
+        return self.columns(scored, verdict), verdict
+
+    def code(self, texts: Texts, top: int = 1) -> "pl.DataFrame":
+        return self.decide(texts, top)[0]
+
+    def decide_one(self, text: str) -> dict[str, Any]:
+        """`predicted`, `confidence` and, with a promise, `decision` and `reason`. Drift is not checked."""
+        return self.code([text]).row(0, named=True)
+
+
+def _has_features(features: Features) -> np.ndarray:
+    found = np.zeros(len(features), bool)
+    for block in features.blocks:
+        found |= np.diff(offsets_of(block.left.data != 0)[block.left.indptr]) > 0
+    return found
 
 
 def _soften(scores: np.ndarray, confidence: np.ndarray) -> np.ndarray:

@@ -8,6 +8,8 @@ import numpy as np
 
 from lexchain import limits
 from lexchain.chain import Chain
+from lexchain.gate.familiarity import Familiarity
+from lexchain.gate.promise import Promise, Terms
 from lexchain.kinds import KINDS
 from lexchain.model import Model
 from lexchain.predictor import Predictor
@@ -31,6 +33,8 @@ def save_model(model: Model, path: Path) -> None:
             "classifier": model.predictor.classifier,
             "seen": model.predictor.seen,
             "reliability": model.reliability,
+            "familiarity": model.familiarity.to_parts(),
+            "reference": model.promise.to_parts() if model.promise else None,
         }
     )
     packages = {name: release for name, release in encoder.packages.items() if name}
@@ -39,6 +43,7 @@ def save_model(model: Model, path: Path) -> None:
         "classes": model.class_names,
         "rows": model.rows,
         "seed": model.seed,
+        "promise": model.promise.terms.model_dump() if model.promise else None,
         "versions": packages | {"lexchain": version("lexchain")},
         "parts": parts,
     }
@@ -49,11 +54,13 @@ def read_manifest(path: Path) -> dict[str, Any]:
     """What a model says of itself. This needs none of its plugins."""
     with open_archive(path) as archive:
         manifest = archive.manifest
+        promise = manifest["promise"]
         return {
             "chain": Chain(**manifest["chain"]).model_dump(),
             "classes": [str(name) for name in manifest["classes"]],
             "rows": int(manifest["rows"]),
             "seed": int(manifest["seed"]),
+            "promise": None if promise is None else Terms.model_validate(promise).model_dump(),
             "format_version": int(manifest["format_version"]),
             "versions": dict(manifest["versions"]),
         }
@@ -76,6 +83,10 @@ def load_model(path: Path, registry: Registry) -> Model:
             parts["reliability"],
             int(manifest["rows"]),
             int(manifest["seed"]),
+            Familiarity.from_parts(**parts["familiarity"], classes=len(classes)),
+            None
+            if manifest["promise"] is None
+            else Promise.from_parts(manifest["promise"], **parts["reference"]),
         )
 
 
