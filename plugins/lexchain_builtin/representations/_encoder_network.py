@@ -1,7 +1,8 @@
 """Running an encoder on onnxruntime, so that a text's vector depends on nothing but the text."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
 from threading import Lock
 from typing import Any
@@ -38,37 +39,27 @@ class Network:
         self._width = self._probe()
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
-        keys = [blake2b(text.encode(errors="replace"), digest_size=16).digest() for text in texts]
-        places = self.vectors.find(keys)
-        missing = list(
-            {key: text for key, text in zip(keys, texts, strict=True) if key not in places}.items()
-        )
-        for start in range(0, len(missing), TOKENIZED_AT_ONCE):
-            for made in self._make(dict(missing[start : start + TOKENIZED_AT_ONCE])):
-                places |= made
         vectors = np.empty((len(texts), self._width), np.float32)
-        for row, key in enumerate(keys):
-            batch, place = places[key]
-            vectors[row] = batch.result()[place]
+        for start in range(0, len(texts), TOKENIZED_AT_ONCE):
+            places = self._places(self._tokenize(texts[start : start + TOKENIZED_AT_ONCE]))
+            for row, (batch, place) in enumerate(places, start):
+                vectors[row] = batch.result()[place]
         return vectors
 
-    def _make(self, texts: dict[bytes, str]) -> list[dict[bytes, Place]]:
-        """A batch holds texts of one length. Padding would cost time, and change the last bits of a sum."""
-        tokens = dict(zip(texts, self._tokenize(list(texts.values())), strict=True))
-        by_length = defaultdict(list)
-        for key, ids in tokens.items():
-            by_length[len(ids)].append(key)
-        batches = []
-        for length, keys in by_length.items():
-            size = max(1, BATCH_TOKENS // max(1, length))
-            batches += [keys[start : start + size] for start in range(0, len(keys), size)]
+    def _places(self, texts: list[list[int]]) -> list[Place]:
+        """Where each text's vector is. Texts that the encoder reads alike, such as two cut short, share one."""
+        keys = [blake2b(array("q", ids), digest_size=16).digest() for ids in texts]
+        tokens, places = dict(zip(keys, texts, strict=True)), self.vectors.find(keys)
 
-        def run(keys: list[bytes]) -> np.ndarray:
-            return self._run([tokens[key] for key in keys])
+        def run(batch: list[bytes]) -> np.ndarray:
+            return self._run([tokens[key] for key in batch])
 
-        return thread_map(lambda keys: self.vectors.fill(keys, run), batches)
+        batches = _batches({key: len(ids) for key, ids in tokens.items() if key not in places})
+        for made in thread_map(lambda batch: self.vectors.fill(batch, run), batches):
+            places |= made
+        return [places[key] for key in keys]
 
-    def _tokenize(self, texts: list[str]) -> list[list[int]]:
+    def _tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         texts = [text.encode(errors="replace").decode().strip() for text in texts]
         if self._recipe.lowercase:
             texts = [text.lower() for text in texts]
@@ -100,6 +91,16 @@ class Network:
                 "Use the full-precision model.onnx."
             )
         return len(alone)
+
+
+def _batches(lengths: dict[bytes, int]) -> Iterator[list[bytes]]:
+    """A batch holds texts of one length. Padding would cost time, and change the last bits of a sum."""
+    by_length = defaultdict(list)
+    for key, length in lengths.items():
+        by_length[length].append(key)
+    for length, keys in by_length.items():
+        size = max(1, BATCH_TOKENS // max(1, length))
+        yield from (keys[start : start + size] for start in range(0, len(keys), size))
 
 
 def _open(graph: bytes) -> Any:

@@ -1,0 +1,105 @@
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from lexchain.cli import flags, terminal
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from lexchain.explanation import Explanation, Word
+
+TEXT_SHOWN = 600
+NOTES_SHOWN = 30
+WORD_WIDTH = 30
+BAR_WIDTH = 20
+
+
+def explain(
+    model_file: flags.ModelFile,
+    text: Annotated[str, Argument(metavar="TEXT", help="One text, or - to read it from standard input.")],
+    top: Annotated[int, Option(min=1, metavar="N", help="The most words to list on each side.")] = 8,
+    as_json: flags.Json = False,
+    plugins: flags.Plugins = None,
+) -> None:
+    """Show why a text gets its label: the words for and against, and the runner-up.
+
+    \b
+    Examples:
+      lexchain explain model.lexchain "My parcel came late, so I want a refund"
+      lexchain explain model.lexchain - --json < letter.txt
+    """
+    from lexchain import explanation, limits
+
+    model = flags.model(model_file, plugins)
+    result = explanation.explain(model, sys.stdin.read(limits.TEXT_CHARACTERS + 1) if text == "-" else text)
+    if as_json:
+        terminal.say_json(result.to_dict())
+    else:
+        _show(result, top)
+
+
+def _show(result: "Explanation", top: int) -> None:
+    from rich.console import Console
+
+    console = Console(soft_wrap=True)
+    sides = [("For", "green", result.words_for[:top]), ("Against", "red", result.words_against[:top])]
+    if result.confidence is not None:
+        marks = [(span, colour) for _, colour, words in sides for word in words for span in word.spans]
+        console.print(_marked(result.text, marks), end="\n\n")
+    terminal.say_table([], _summary(result))
+    strongest = max((abs(word.effect) for _, _, words in sides for word in words), default=0)
+    width = max((_line(word.word).cell_len for _, _, words in sides for word in words), default=0)
+    for side, colour, words in sides:
+        if words:
+            console.print(_line(f"\n{side} {result.predicted}", "bold"))
+        for word in words:
+            console.print(_bar(word, result.predicted, min(width, WORD_WIDTH), strongest, colour))
+    if result.confidence is not None and not strongest:
+        terminal.say("\nDeleting any one word changes nothing. The model may know none of them.")
+    if result.words_untried:
+        terminal.say(f"\nThe text is long, so {result.words_untried:,} of its weaker words were not tried.")
+    for name, notes in result.notes.items():
+        console.print(_line(f"\nNotes from {name}", "bold"))
+        more = [f"and {len(notes) - NOTES_SHOWN:,} more (see --json)"] if notes[NOTES_SHOWN:] else []
+        terminal.say("\n".join(f"  {note}" for note in notes[:NOTES_SHOWN] + more))
+
+
+def _summary(result: "Explanation") -> list[tuple[str, object]]:
+    rows: list[tuple[str, object]] = [("label", "none: the text is blank")]
+    if result.confidence is not None:
+        confidence = terminal.percent(result.confidence)
+        rows = [("label", result.predicted), ("confidence", confidence), ("runner-up", result.runner_up)]
+    if result.decision:
+        rows.append(("decision", result.decision))
+    if result.why:
+        rows.append(("why", result.why))
+    return rows
+
+
+def _line(text: str, style: str = "") -> "Text":
+    from rich.text import Text
+
+    return Text(terminal.harmless(text), style)
+
+
+def _marked(text: str, marks: list[tuple[tuple[int, int], str]]) -> "Text":
+    """The start of the text, with each span in its colour."""
+    marked, at = _line(""), 0
+    for (start, end), colour in sorted(marks):
+        if end <= TEXT_SHOWN:
+            marked += _line(text[at:start]) + _line(text[start:end], f"bold {colour}")
+            at = end
+    return marked + _line(text[at:TEXT_SHOWN].rstrip() + (" ..." if text[TEXT_SHOWN:].strip() else ""))
+
+
+def _bar(word: "Word", label: object, width: int, strongest: float, colour: str) -> "Text":
+    name = _line(word.word)
+    name.truncate(width, overflow="ellipsis", pad=True)
+    bar = "#" * round(BAR_WIDTH * abs(word.effect) / strongest)
+    line = _line("  ") + name + _line(f"  {word.effect:+7.3f}  ") + _line(bar, colour)
+    if word.label_without != label:
+        line += _line(f"{'':{BAR_WIDTH - len(bar)}}  without it: {word.label_without}")
+    line.rstrip()
+    return line
