@@ -16,38 +16,28 @@ USUAL_TEXTS = 5
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """Text `rows[i]` holds `forms[i]`, a plain or a negated word, which counts for `weights[i]`.
-
-    `tones` is each text's orientation according to a lexicon.
-    """
+    """Text `rows[i]`, which is `pleased[i]` from 0 to 1, holds `forms[i]`: a plain or a negated word."""
 
     rows: np.ndarray
     forms: np.ndarray
     weights: np.ndarray
-    labels: np.ndarray
-    tones: np.ndarray
+    pleased: np.ndarray
 
     @classmethod
     def gather(cls, groups: Groups, labels: np.ndarray, lexicon: np.ndarray) -> "Evidence":
+        """Classes come without names, so `lexicon`, an orientation for each word, puts them in order."""
         passage, rated = groups.passage, groups.rated
-        rows, forms = passage.rows[rated], groups.forms[rated]
-        weights = groups.emphasis[rated]
-        tones = np.bincount(passage.rows, groups.look_up(with_negations(lexicon)), len(passage))
+        tones = np.sign(np.bincount(passage.rows, groups.look_up(with_negations(lexicon)), len(passage)))
         # A word counts once in a text, however often it is repeated.
-        _, first, same = np.unique(
-            rows.astype(np.int64) << 32 | forms, return_index=True, return_inverse=True
-        )
-        return cls(
-            rows[first], forms[first], np.minimum(np.bincount(same, weights), 1), labels, np.sign(tones)
-        )
+        pairs, same = np.unique_inverse(passage.rows[rated].astype(np.int64) << 32 | groups.forms[rated])
+        rows, forms = np.divmod(pairs, 2**32)
+        weights = np.minimum(np.bincount(same, groups.emphasis[rated]), 1)
+        return cls(rows, forms, weights, _grades(labels, tones)[labels[rows]])
 
     def orientations(self, prior: np.ndarray, taught: np.ndarray) -> np.ndarray:
         """Words x (plain, negated), in bits, from the labels of the `taught` texts alone."""
-        pleased = self._pleasure(taught)[self.rows]
-        weights = self.weights * taught[self.rows]
-        counts = np.array(
-            [np.bincount(self.forms, weights * side, 2 * len(prior)) for side in (pleased, 1 - pleased)]
-        )
+        weights, sides = self.weights * taught[self.rows], (self.pleased, 1 - self.pleased)
+        counts = np.array([np.bincount(self.forms, weights * side, 2 * len(prior)) for side in sides])
         totals = counts.sum(axis=1, keepdims=True)
         if not totals.all():
             return with_negations(prior)
@@ -56,20 +46,16 @@ class Evidence:
         negated = _updated(-prior - CARRIED_OVER * (plain - prior), *counts[:, :, 1])
         return np.column_stack([plain, negated])
 
-    def _pleasure(self, taught: np.ndarray) -> np.ndarray:
-        """Each text's class, from 0 for the least pleased to 1 for the most. Classes come without names."""
-        labels, tones = self.labels[taught], self.tones[taught]
-        sizes = np.bincount(labels, minlength=self.labels.max() + 1)
-        if np.count_nonzero(sizes) < 2:
-            return np.zeros(len(self.labels))
-        places = np.bincount(labels, tones - tones.mean(), len(sizes)) / (sizes + USUAL_TEXTS)
-        # With nothing to go by, the later class is the more pleased: negative, positive; 0, 1; bad, good.
-        places = places + 1e-9 * np.arange(len(sizes))
-        return ((places - places[sizes > 0].min()) / np.ptp(places[sizes > 0]))[self.labels]
-
 
 def with_negations(orientations: np.ndarray) -> np.ndarray:
-    return np.column_stack([orientations, -orientations])
+    return np.column_stack([orientations, 0 - orientations])
+
+
+def _grades(labels: np.ndarray, tones: np.ndarray) -> np.ndarray:
+    """For each class, from 0 for the least pleased to 1 for the most, in even steps."""
+    means = np.bincount(labels, tones - tones.mean()) / (np.bincount(labels) + USUAL_TEXTS)
+    # In a tie the later class is the more pleased: negative, positive; 0, 1; bad, good.
+    return np.argsort(np.argsort(means.round(9), kind="stable")) / max(len(means) - 1, 1)
 
 
 def _updated(prior: np.ndarray, pleased: np.ndarray, displeased: np.ndarray) -> np.ndarray:

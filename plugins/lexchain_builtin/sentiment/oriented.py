@@ -23,6 +23,9 @@ Source = Literal["labels", "lexicon", "pmi"]
 Basket = Annotated[list[str], Len(1, 50)]
 
 FOLDS = 10
+MOST_GRADES = 5
+
+log = logging.getLogger("lexchain")
 
 
 class Oriented(Representation):
@@ -93,7 +96,7 @@ class Oriented(Representation):
         words = Vocabulary([*passage.words, *known])
         table = with_negations(np.array([known.get(word, 0.0) for word in words]))
         prior, evidence = table[: len(passage.words), 0].copy(), None
-        if "labels" in self._sources and labels is not None:
+        if labels is not None and self._trusts(labels):
             english = load_lexicon("english")
             evidence = Evidence.gather(
                 groups, labels, prior + [english.get(word, 0) for word in passage.words]
@@ -107,6 +110,15 @@ class Oriented(Representation):
         self.words_, self.orientations_ = Vocabulary(words.take(kept)), table[kept].astype(np.float32)
         return prior, evidence
 
+    def _trusts(self, labels: np.ndarray) -> bool:
+        if self.orientation == "best" and labels.max() >= MOST_GRADES:
+            log.warning(
+                f"Over {MOST_GRADES} classes look like topics, so the labels give no word an orientation. "
+                "If they are grades of sentiment, set orientation=[labels, lexicon]."
+            )
+            return False
+        return "labels" in self._sources
+
     def _without_labels(self, passage: Passage) -> dict[str, float]:
         known = dict(load_lexicon(self.lexicon)) if "lexicon" in self._sources else {}
         if "pmi" in self._sources:
@@ -117,7 +129,7 @@ class Oriented(Representation):
                 ("positive", "negative"), np.split(meetings.hits, [len(self.positive)]), strict=True
             ):
                 if not hits.any():
-                    logging.getLogger("lexchain").warning(
+                    log.warning(
                         f"No word of the {name} basket occurs, so SO-PMI says little. Set {name}=[...] or corpus=FILE."
                     )
             # SO-PMI adds up a term for each pair of basket words, and the other sources are one such term.

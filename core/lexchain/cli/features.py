@@ -1,0 +1,152 @@
+import os
+from itertools import compress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Context, Option
+
+from lexchain import limits, progress
+from lexchain.cli import flags, terminal
+from lexchain.errors import LexchainError
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from lexchain.chain import Chain
+    from lexchain.features import Features
+    from lexchain.named_features import NamedFeatures
+    from lexchain.registry import Registry
+    from lexchain.tables import Table
+
+BATCH_CELLS = 2**23
+BATCH_ROWS = 25_000
+
+
+def features(
+    context: Context,
+    data: flags.DataFile,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="OUT", help="The table to write. [default: CSV on standard output]"),
+    ] = None,
+    model: Annotated[
+        Path | None,
+        Option("--model", metavar="MODEL", help="Use this model's features, and learn nothing from DATA."),
+    ] = None,
+    text: flags.Text = None,
+    label: Annotated[
+        str | None, Option(metavar="COLUMN", help="Labels to learn from. [default: label, if it is there]")
+    ] = None,
+    sheet: flags.Sheet = None,
+    encoding: flags.Encoding = None,
+    chain: flags.Chain = None,
+    representation: flags.Representation = None,
+    tokenizer: flags.Tokenizer = None,
+    stopwords: flags.Stopwords = None,
+    stemmer: flags.Stemmer = None,
+    measure: flags.Measure = None,
+    plugins: flags.Plugins = None,
+    seed: flags.Seed = 0,
+) -> None:
+    """Write a table's rows with a representation's named columns.
+
+    \b
+    Examples:
+      lexchain features reviews.csv --representation ninedim -o scored.xlsx
+      lexchain features new.csv --model model.lexchain -o scored.csv
+    """
+    from lexchain.chain import Chain
+    from lexchain.files import check_output
+    from lexchain.kinds import family, option_values
+    from lexchain.named_features import NamedFeatures
+    from lexchain.tables import check_format, open_table
+
+    registry, slots = flags.registry(plugins), flags.slots(context.params)
+    if model and (
+        given := [name for name, value in (slots | {"chain": chain, "label": label}).items() if value]
+    ):
+        raise LexchainError(
+            f"A model's features are fixed, so --{given[0]} cannot go with --model. Drop one."
+        )
+    resolved = Chain.resolve(registry, chain, slots)
+    if output:
+        check_format(output)
+        parts = family(resolved.create(registry, "representation"))
+        named = [value for part in parts for value in option_values(part).values() if isinstance(value, str)]
+        inputs = [data, model, chain, resolved.stopwords, *(plugins or ()), *named]
+        check_output(output, [Path(os.path.expanduser(name)) for name in inputs if name])
+    table = open_table(data, flags.layout(text, sheet, encoding, label or "label"), labelled=bool(label))
+    if model:
+        rows = _write(table, output, NamedFeatures.of(flags.model(model, plugins)))
+    else:
+        rows = _write(table, output, *_fit(table, resolved, registry, seed, needs_labels=bool(label)))
+    if output:
+        terminal.tell(f"Wrote {rows:,} rows to {output}.")
+
+
+def _fit(
+    table: "Table", chain: "Chain", registry: "Registry", seed: int, *, needs_labels: bool
+) -> tuple["NamedFeatures", "Features", "np.ndarray"]:
+    """Fit on the labelled rows, or on all if none is. Also returns those rows' features and numbers."""
+    import numpy as np
+
+    from lexchain.named_features import NamedFeatures
+    from lexchain.tables import match_labels
+    from lexchain.tables.columns import fold
+
+    has_labels = fold(table.layout.label) in set(map(fold, table.columns)) - set(map(fold, table.layout.text))
+    texts: list[str] = []
+    labels: list[str] = []
+    for frame in table.batches():
+        texts += table.texts(frame)
+        labels += table.cells(frame, table.layout.label) if has_labels else [""] * len(frame)
+    taught = [bool(text and label) for text, label in zip(texts, labels, strict=True)]
+    labels = match_labels(list(compress(labels, taught)), [])
+    if len(set(labels)) < 2:
+        if needs_labels:
+            raise LexchainError(
+                f"{table.name}: {table.layout.label!r} holds under two classes. Check --label."
+            )
+        return *NamedFeatures.fit(chain, registry, texts, None, seed), np.arange(len(texts))
+    if not all(taught):
+        terminal.tell(f"Note: fitted on the {len(labels):,} of {len(texts):,} rows with a text and a label.")
+    return *NamedFeatures.fit(chain, registry, list(compress(texts, taught)), labels, seed), np.flatnonzero(
+        taught
+    )
+
+
+def _write(
+    table: "Table",
+    output: Path | None,
+    named: "NamedFeatures",
+    fitted: "Features | None" = None,
+    fitted_rows: "np.ndarray | None" = None,
+) -> int:
+    """The rows that were fitted on keep the features that they got then, which may be cross-fitted."""
+    import numpy as np
+    import polars as pl
+
+    from lexchain.tables import add_columns, write_table
+
+    if len(table.columns) + named.width > limits.COLUMNS:
+        raise LexchainError(
+            f"The representation has {named.width:,} columns, and a table holds {limits.COLUMNS:,} in all. Choose a "
+            "narrower one, such as --representation ninedim or 'wvtf(min_df=10)', or use lexchain.TextFeatures."
+        )
+    rows = 0
+    with write_table(output, table) as writer, progress.task("Writing features") as advance:
+        for frame in table.batches(min(BATCH_ROWS, BATCH_CELLS // named.width)):
+            cells, new = np.zeros((len(frame), named.width)), np.ones(len(frame), bool)
+            if fitted is not None and fitted_rows is not None:
+                kept = slice(*np.searchsorted(fitted_rows, [rows, rows + len(frame)]))
+                new[fitted_rows[kept] - rows] = False
+                cells[~new] = fitted[kept].tocsr().toarray()
+            if new.any():
+                cells[new] = named.transform(list(compress(table.texts(frame), new))).tocsr().toarray()
+            columns = pl.DataFrame(
+                cells.round(6) + 0.0, named.names, orient="row"
+            )  # Adding 0 turns -0 into 0.
+            writer.write(add_columns(frame, columns, quiet=rows > 0))
+            rows += len(frame)
+            advance(len(frame))
+    return rows
