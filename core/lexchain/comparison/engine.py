@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from threading import Lock
 from time import perf_counter
 from typing import Any, TypeVar
 
 import numpy as np
 
-from lexchain import calls
+from lexchain import calls, fitting
 from lexchain.chain import Chain
 from lexchain.comparison.splits import Split
 from lexchain.corpus import Corpus
 from lexchain.errors import LexchainError
+from lexchain.gate.target import Target
 from lexchain.preprocessing import Preprocessor
 from lexchain.registry import Registry
 from lexchain.threads import thread_map
@@ -26,13 +27,18 @@ T = TypeVar("T")
 class Cell:
     """One chain on one split: a class for each test row (-1 for a blank text), or else an `error`.
 
-    The seconds include the shared work, as if the chain had run alone.
+    With a target, `accepted` marks the rows that pass its threshold. The seconds include the shared
+    work, as if the chain had run alone.
     """
 
     predicted: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
     fit_seconds: float = 0.0
     predict_seconds: float = 0.0
+    accepted: np.ndarray | None = None
     error: str | None = None
+
+
+Finished = Callable[[Chain, Split, Cell], None]
 
 
 def families(chains: Sequence[Chain]) -> list[list[Chain]]:
@@ -56,53 +62,87 @@ class Engine:
     labels: np.ndarray
     groups: np.ndarray | None = None
     seed: int = 0
+    target: Target | None = None
     _locks: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
     _done: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def run(self, chains: Sequence[Chain], splits: Sequence[Split]) -> list[list[Cell]]:
         """Every chain on every split, on all cores: `cells[chain][split]`."""
+        cells: dict[tuple[Chain, Split], Cell] = {}
+
+        def finished(chain: Chain, split: Split, cell: Cell) -> None:
+            cells[chain, split] = cell
+
         jobs = [(family, split) for split in splits for family in families(chains)]
-        cells = {
-            (chain, split): cell
-            for (family, split), found in zip(
-                jobs, thread_map(lambda job: self.run_family(*job), jobs), strict=True
-            )
-            for chain, cell in zip(family, found, strict=True)
-        }
+        thread_map(lambda job: self.run_family(*job, finished), jobs)
         return [[cells[chain, split] for split in splits] for chain in chains]
 
-    def run_family(self, family: Sequence[Chain], split: Split) -> list[Cell]:
-        """The cells of one of the `families` on one split, from features that are computed once."""
+    def run_family(self, family: Sequence[Chain], split: Split, finished: Finished) -> None:
+        """Run one of the `families` on one split, and report each cell as it ends."""
         try:
             preprocessor, corpus, seconds = self._preprocess(family[0])
-            representation, classifier = (
-                family[0].create(self.registry, slot, self.seed) for slot in ("representation", "classifier")
-            )
             train, test = corpus.take(split.train), corpus.take(split.test)
             preprocessor.check_trainable(train)
             groups = None if self.groups is None else self.groups[split.train]
-            classes = int(self.labels.max()) + 1
-            training = Training(
-                train, self.labels[split.train], classes, representation, classifier, groups, self.seed
-            )
-            (representation, _), learning = _timed(training.represent)
-            features, applying = _timed(lambda: calls.transform(representation, test))
+            if self.target:
+                attempt: Callable[[Chain], Cell] = partial(
+                    self._with_promise, train, self.labels[split.train], groups, test
+                )
+            else:
+                attempt = self._on_shared_features(family[0], train, self.labels[split.train], groups, test)
         except (LexchainError, MemoryError) as error:
-            return [_failed(error)] * len(family)
-        learning += seconds * len(train) / len(corpus)
-        applying += seconds * len(test) / len(corpus)
+            for chain in family:
+                finished(chain, split, _failed(error))
+            return
 
         def run(chain: Chain) -> Cell:
             try:
-                classifier = chain.create(self.registry, "classifier", self.seed)
-                predictor, fitting = _timed(lambda: training.fit(classifier))
-                answers, answering = _timed(lambda: predictor.answer(test, features))
+                cell = attempt(chain)
             except (LexchainError, MemoryError) as error:
                 return _failed(error)
-            predicted = np.where(self._blank[split.test], -1, answers.predicted).astype(np.int32)
-            return Cell(predicted, learning + fitting, applying + answering)
+            return Cell(
+                np.where(self._blank[split.test], -1, cell.predicted).astype(np.int32),
+                cell.fit_seconds + seconds * len(train) / len(corpus),
+                cell.predict_seconds + seconds * len(test) / len(corpus),
+                cell.accepted,
+            )
 
-        return thread_map(run, family)
+        thread_map(lambda chain: finished(chain, split, run(chain)), family)
+
+    def _on_shared_features(
+        self, first: Chain, train: Corpus, labels: np.ndarray, groups: np.ndarray | None, test: Corpus
+    ) -> Callable[[Chain], Cell]:
+        """Compute a family's features, and return what tries one of its classifiers on them."""
+        representation, classifier = (
+            first.create(self.registry, slot, self.seed) for slot in ("representation", "classifier")
+        )
+        classes = int(self.labels.max()) + 1
+        training = Training(train, labels, classes, representation, classifier, groups, self.seed)
+        (representation, _), learning = _timed(training.represent)
+        features, applying = _timed(lambda: calls.transform(representation, test))
+
+        def attempt(chain: Chain) -> Cell:
+            classifier = chain.create(self.registry, "classifier", self.seed)
+            predictor, fitted_in = _timed(lambda: training.fit(classifier))
+            answers, answered_in = _timed(lambda: predictor.answer(test, features))
+            return Cell(answers.predicted, learning + fitted_in, applying + answered_in)
+
+        return attempt
+
+    def _with_promise(
+        self, train: Corpus, labels: np.ndarray, groups: Any, test: Corpus, chain: Chain
+    ) -> Cell:
+        """The whole of `train --max-error`, which holds out calibration rows and fits the reliability."""
+        model, fitted_in = _timed(
+            lambda: fitting.train(
+                chain, self.registry, train, labels, self.seed, target=self.target, groups=groups
+            )
+        )
+        scored, answered_in = _timed(lambda: model.score(test))
+        assert model.promise
+        return Cell(
+            model.classes[scored["classes"][:, 0]], fitted_in, answered_in, model.promise.accepts(scored)
+        )
 
     @cached_property
     def _blank(self) -> np.ndarray:

@@ -1,0 +1,88 @@
+"""Working on a Dask cluster: connecting, and sending each worker what all tasks need, once."""
+
+import logging
+import pickle
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from lexchain.errors import LexchainError
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+CONNECT_SECONDS = 10
+
+_unpacking = Lock()
+
+
+@contextmanager
+def connect(address: str) -> Iterator["Client"]:
+    """A client of the scheduler at `address`. Losing the scheduler inside the block raises a LexchainError."""
+    try:
+        from distributed import Client
+        from distributed.comm import CommClosedError
+    except ImportError as error:
+        raise LexchainError(
+            '--scheduler needs Dask. Install it with `pip install ".[dask]"` in a clone of lexchain.'
+        ) from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise LexchainError(
+            f"Cannot reach a Dask scheduler at {address}: {error}. "
+            "Check that it runs, and that the address looks like tcp://127.0.0.1:8786."
+        ) from error
+    try:
+        if not client.nthreads():
+            logging.getLogger("lexchain").warning(
+                f"The scheduler at {address} has no workers. Waiting for one."
+            )
+        yield client
+    except (CancelledError, CommClosedError) as error:
+        raise LexchainError(f"Lost the Dask scheduler at {address}. Check it, and run this again.") from error
+    finally:
+        client.close()
+
+
+@contextmanager
+def share(client: "Client", value: Any) -> Iterator[str]:
+    """Send `value` once to each worker, also one that joins later. Tasks get it with `shared(name)`."""
+    import cloudpickle
+    from distributed import WorkerPlugin
+
+    class Parcel(WorkerPlugin):
+        """Local, so it travels as code: the scheduler passes it on without having lexchain."""
+
+    parcel, name = Parcel(), f"lexchain-{uuid4().hex}"
+    try:
+        vars(parcel)["packed"] = cloudpickle.dumps(value)
+    except Exception as error:
+        raise LexchainError(
+            f"A plugin cannot be sent to the workers: {error}. Install it on them as a package."
+        ) from error
+    try:
+        client.register_plugin(parcel, name)
+        yield name
+    finally:
+        with suppress(Exception):  # With the scheduler gone, there is nothing left to clear.
+            client.unregister_worker_plugin(name)
+
+
+def shared(name: str) -> Any:
+    """In a task, the value that `share` sent. All tasks on a worker get the same object."""
+    from distributed import get_worker
+
+    parcel = vars(get_worker().plugins[name])
+    with _unpacking:
+        if "value" not in parcel:
+            try:
+                parcel["value"] = pickle.loads(parcel["packed"])
+            except Exception as error:
+                raise LexchainError(
+                    f"A worker cannot load the work: {error}. Install the same lexchain and plugins on each."
+                ) from error
+    return parcel["value"]

@@ -1,0 +1,70 @@
+"""The engine's jobs on a Dask cluster."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from lexchain import cluster
+from lexchain.chain import Chain
+from lexchain.comparison.engine import Cell, Engine, Finished
+from lexchain.comparison.fingerprint import digest
+from lexchain.comparison.splits import Split
+from lexchain.files import atomic_write
+from lexchain.stopwords import LISTS, read_stop_words
+
+
+def run_on_cluster(
+    address: str, engine: Engine, jobs: Sequence[tuple[list[Chain], Split]], finished: Finished
+) -> None:
+    splits = list(dict.fromkeys(split for _, split in jobs))
+    numbers = {split: number for number, split in enumerate(splits)}
+    stop_files = {chain.stopwords for family, _ in jobs for chain in family} - {"none", *LISTS}
+    work = engine, splits, {name: read_stop_words(name) for name in stop_files}
+    with cluster.connect(address) as client, cluster.share(client, work) as name:
+        from distributed import KilledWorker, as_completed
+
+        pending, running = as_completed(), {}
+
+        def submit(family: list[Chain], split: Split) -> None:
+            future = client.submit(_run_family, name, family, numbers[split], pure=False)
+            running[future] = family, split
+            pending.add(future)
+
+        for job in jobs:
+            submit(*job)
+        for future in pending:
+            family, split = running.pop(future)
+            try:
+                cells = future.result()
+            except KilledWorker:
+                # Dask has tried other workers. Alone, only the chain that is to blame fails again.
+                cells = (
+                    {family[0]: Cell(error="It crashed every worker that ran it.")}
+                    if len(family) == 1
+                    else {}
+                )
+                for chain in family:
+                    if chain not in cells:
+                        submit([chain], split)
+            for chain, cell in cells.items():
+                finished(chain, split, cell)
+
+
+def _run_family(name: str, family: list[Chain], split: int) -> dict[Chain, Cell]:
+    engine, splits, stop_lists = cluster.shared(name)
+    words = stop_lists.get(family[0].stopwords)
+    changes = {} if words is None else {"stopwords": _on_this_worker(words)}
+    asked = {chain.model_copy(update=changes): chain for chain in family}
+    cells: dict[Chain, Cell] = {}
+    engine.run_family(list(asked), splits[split], lambda chain, _, cell: cells.update({asked[chain]: cell}))
+    return cells
+
+
+def _on_this_worker(stop_words: list[str]) -> str:
+    """A copy of the user's stop list, in the folder that Dask removes with the worker."""
+    from distributed import get_worker
+
+    path = Path(get_worker().local_directory, f"{digest(stop_words)}.txt")
+    if not path.exists():
+        with atomic_write(path) as file:
+            file.write("\n".join(stop_words).encode())
+    return str(path)
