@@ -19,7 +19,8 @@ from lexchain.errors import PluginError, unknown
 
 OWN_PACKAGE = "lexchain"
 
-_diverting = RLock()
+# Threads that diverted the output at once could restore it in the wrong order.
+_one_import_at_a_time = RLock()
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,19 @@ def offers_of(module: object) -> list[tuple[str, str, Any]]:
 @contextmanager
 def importing() -> Iterator[None]:
     """Run somebody's import. What it prints goes to standard error, and however it ends is a PluginError."""
-    with _diverting, ExitStack() as restore:
+    with _one_import_at_a_time, output_diverted():
+        try:
+            yield
+        except (PluginError, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            raise PluginError(cause(error)) from error
+
+
+@contextmanager
+def output_diverted() -> Iterator[None]:
+    """Send standard output to standard error, so that a plugin's prints cannot spoil a result."""
+    with ExitStack() as restore:
         with suppress(OSError, AttributeError):  # A process need not have standard streams.
             sys.stdout.flush()
             output = os.dup(1)
@@ -99,13 +112,8 @@ def importing() -> Iterator[None]:
             restore.callback(os.dup2, output, 1)
             restore.callback(sys.stdout.flush)
             os.dup2(2, 1)  # Compiled code and subprocesses write to the descriptor.
-        restore.enter_context(redirect_stdout(sys.stderr))
-        try:
+        with redirect_stdout(sys.stderr):
             yield
-        except (PluginError, KeyboardInterrupt):
-            raise
-        except BaseException as error:
-            raise PluginError(cause(error)) from error
 
 
 def cause(error: BaseException, file: str = "") -> str:

@@ -97,10 +97,11 @@ def options_of(plugin_class: type) -> dict[str, Option]:
 
 def option_values(plugin: Any) -> dict[str, Any]:
     """The keywords that make this plugin again."""
-    if named := parameters_of(type(plugin))[0]:
+    plugin_class: type = type(plugin)
+    if named := parameters_of(plugin_class)[0]:
         # Such a constructor may keep its arguments under any name, so they were noted as they went in.
         return {name: option.default for name, option in named.items()} | plugin._arguments
-    return {name: getattr(plugin, name) for name in options_of(type(plugin)) if hasattr(plugin, name)}
+    return {name: getattr(plugin, name) for name in options_of(plugin_class) if hasattr(plugin, name)}
 
 
 def _resolve(annotation: Any, module: str) -> Any:

@@ -38,10 +38,10 @@ class Registry:
         for plugin in [plugins] if isinstance(plugins, str | os.PathLike | type | Plugin) else plugins:
             if isinstance(plugin, str | os.PathLike):
                 registry._add_file(PluginFile(Path(plugin)))
-            elif issubclass(
-                given := plugin if isinstance(plugin, type) else type(plugin), (*KINDS.values(),)
-            ):
-                registry.entry_of(given)
+            elif isinstance(plugin, Plugin):
+                registry.entry_of(type(plugin))
+            elif isinstance(plugin, type) and issubclass(plugin, Plugin):
+                registry.entry_of(plugin)
             else:
                 raise LexchainError(f"A plugin is given as a Python file or a plugin class, not {plugin!r}.")
         return registry

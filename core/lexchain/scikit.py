@@ -1,6 +1,5 @@
 """scikit-learn's estimators in a chain, by name or as objects."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from inspect import signature
@@ -31,7 +30,7 @@ class Vectorizer(Representation):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        if not hasattr(_reading_text(build_estimator(self.estimator)), "transform"):
+        if not hasattr(build_estimator(self.estimator), "transform"):
             raise LexchainError(f"{self.estimator} cannot be a representation: it has no transform method.")
 
     def fit(self, corpus: Corpus, labels: np.ndarray) -> None:
@@ -46,35 +45,12 @@ class Vectorizer(Representation):
     def transform(self, corpus: Corpus) -> Any:
         if not len(corpus):
             return np.empty((0, self.width_))
-        return _reading_text(self.estimator_).transform(list(corpus.texts))
+        return self.estimator_.transform(list(corpus.texts))
 
     def column_names(self) -> list[str] | None:
         with suppress(AttributeError):  # A pipeline has the method even if one of its steps does not.
             return list(self.estimator_.get_feature_names_out())
         return None
-
-
-def _reading_text(estimator: Any) -> Any:
-    """With input="filename", a vectorizer in a model file would open any path that a text spells."""
-    if any(getattr(part, "input", "content") != "content" for part in _parts(estimator)):
-        raise LexchainError('A scikit-learn vectorizer must read the texts themselves: use input="content".')
-    return estimator
-
-
-def _parts(value: Any) -> Iterator[Any]:
-    """Every object that a value holds, at any depth."""
-    waiting, seen = [value], set()
-    while waiting:
-        if isinstance(item := waiting.pop(), str | int | float | np.generic | type) or id(item) in seen:
-            continue
-        seen.add(id(item))
-        if isinstance(item, dict):
-            waiting += item.values()
-        elif isinstance(item, list | tuple | set) or (isinstance(item, np.ndarray) and item.dtype == object):
-            waiting += item.flat if isinstance(item, np.ndarray) else item
-        elif type(item).__module__.startswith("sklearn."):
-            yield item
-            waiting += getattr(item, "__dict__", {}).values()
 
 
 def describe(estimator: Any, role: str | None) -> Any:
