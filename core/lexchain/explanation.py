@@ -21,12 +21,15 @@ CONTEXT_CHARACTERS = 60
 # Scores are single precision, so an effect below this share of the largest score is rounding.
 ROUNDING = 1e-6
 
-REASONS = {
-    "unsure": "The model is not sure enough of this label to keep its promise.",
-    "empty": "The text is empty.",
-    "unknown_words": "The model knows too few of the words in this text.",
-    "drift": "The batch differs from the rows on which the promise was made.",
-    "no_promise": "The labelled rows were too few, or too often wrong, to support the promise.",
+# By `reason`. One text is too few to show drift.
+WHY = {
+    None: "Its confidence reaches the {threshold:.2%} that the promise of at most {errors} errors needs. "
+    "In a batch it still goes to review if the batch as a whole has drifted.",
+    "unsure": "Its confidence is below the {threshold:.2%} that the promise of at most {errors} errors needs.",
+    "empty": "There is no text to judge.",
+    "unknown_words": "The model knows none of its words, so the label is a guess.",
+    "no_promise": "The calibration rows were too few, or too often wrong, to promise at most {errors} errors. "
+    "Every text goes to review.",
 }
 
 
@@ -85,12 +88,19 @@ def explain(model: Model, text: str) -> Explanation:
         runner_up=row["predicted_2"],
         decision=row.get("decision"),
         reason=row.get("reason"),
-        why=REASONS.get(row.get("reason", "")),
+        why=_why(model, row.get("reason")),
         words_for=[word for word in tried if word.effect > 0],
         words_against=[word for word in tried if word.effect < 0],
         words_untried=len(places) - len(tried),
         notes=notes,
     )
+
+
+def _why(model: Model, reason: str | None) -> str | None:
+    if model.promise is None:
+        return None
+    terms = model.promise.terms
+    return WHY[reason].format(threshold=terms.threshold, errors=f"{100 * terms.max_error:g}%")
 
 
 def _lead(scores: np.ndarray, label: int) -> np.ndarray:

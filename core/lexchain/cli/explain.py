@@ -3,7 +3,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from lexchain import limits
 from lexchain.cli import flags, terminal
+from lexchain.errors import LexchainError
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -30,14 +32,21 @@ def explain(
       lexchain explain model.lexchain "My parcel came late, so I want a refund"
       lexchain explain model.lexchain - --json < letter.txt
     """
-    from lexchain import explanation, limits
+    from lexchain import explanation
 
     model = flags.model(model_file, plugins)
-    result = explanation.explain(model, sys.stdin.read(limits.TEXT_CHARACTERS + 1) if text == "-" else text)
+    result = explanation.explain(model, _read_input() if text == "-" else text)
     if as_json:
         terminal.say_json(result.to_dict())
     else:
         _show(result, top)
+
+
+def _read_input() -> str:
+    try:
+        return sys.stdin.read(limits.TEXT_CHARACTERS + 1)
+    except UnicodeDecodeError as error:
+        raise LexchainError(f"Standard input is not {error.encoding}. Save the text as that.") from error
 
 
 def _show(result: "Explanation", top: int) -> None:
@@ -69,7 +78,7 @@ def _show(result: "Explanation", top: int) -> None:
 def _summary(result: "Explanation") -> list[tuple[str, object]]:
     rows: list[tuple[str, object]] = [("label", "none: the text is blank")]
     if result.confidence is not None:
-        confidence = terminal.percent(result.confidence)
+        confidence = f"{result.confidence:.2%}"
         rows = [("label", result.predicted), ("confidence", confidence), ("runner-up", result.runner_up)]
     if result.decision:
         rows.append(("decision", result.decision))

@@ -84,7 +84,7 @@ class Network:
     def _probe(self) -> int:
         """The width of a vector. A network in which rows affect each other is refused."""
         (ids,) = self._tokenize(["A short text, to try the encoder."])
-        alone, together = self._run([ids])[0], self._run([ids, ids[::-1], ids[:1] * len(ids)])[0]
+        alone, together = self._run([ids])[0], self._run([ids, ids[::-1], [1] * len(ids)])[0]
         if np.abs(alone - together).max() > 1e-4 * np.abs(alone).max():
             raise LexchainError(
                 "The encoder gives a text another vector in another batch, as a quantised file does. "
