@@ -25,11 +25,11 @@ CATEGORIES = tuple(FILES)
 def pertinence(nouns: Sequence[str], faithful: bool) -> np.ndarray:
     """Nouns x categories: K1 * K2, summed over lexicographer files. Each row sums to 1.
 
-    K2 is the share of the noun's senses in a file. Unless `faithful`, a common sense counts for more.
+    K2 is the share of the noun's senses in a file. Unless `faithful`, the common senses all but decide.
     """
     index = wordnet.load()
     senses = index.senses(nouns, "n")
-    uses = np.ones(len(senses.values)) if faithful else index.counts[senses.values] + 1.0
+    uses = np.ones(len(senses.values)) if faithful else (index.counts[senses.values] + 1.0) ** 2
     shares = np.zeros((len(nouns), len(CATEGORIES)))
     np.add.at(shares, senses.rows(), _k1(faithful)[senses.values] * uses[:, None])
     shares[senses.lengths() == 0] = 1

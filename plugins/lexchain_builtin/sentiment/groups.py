@@ -39,7 +39,8 @@ class Groups:
 
     @classmethod
     def find(cls, passage: Passage, parser: Parser, faithful: bool) -> "Groups":
-        return cls(passage, *(dependencies if parser == "spacy" else rules).parse(passage), faithful)
+        tags, subjects, objects = dependencies.parse(passage) if parser == "spacy" else rules.parse(passage)
+        return cls(passage, tags, subjects, objects, faithful)
 
     @cached_property
     def rated(self) -> np.ndarray:

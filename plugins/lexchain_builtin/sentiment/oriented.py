@@ -44,6 +44,9 @@ class Oriented(Representation):
                     f"orientation={self.orientation} would ignore the options of {source}. "
                     f"Drop them, or list it, as in orientation=[labels, {source}]."
                 )
+        for word in self._basket:
+            if not word.isalnum() and list(Passage.read([word]).words) != [word]:
+                raise LexchainError(f"The basket entry {word!r} is not one word, so it could never occur.")
         if len(set(self._basket)) < len(self._basket):
             raise LexchainError("A word is listed twice in the baskets positive and negative. Keep one.")
 
