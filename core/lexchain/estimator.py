@@ -1,7 +1,12 @@
 """The scikit-learn face of the engine."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -9,20 +14,31 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
 from lexchain.chain import SLOTS, Chain
-from lexchain.fitting import train
+from lexchain.errors import LexchainError
+from lexchain.fitting import chain_defaults, train
+from lexchain.gate import wording
+from lexchain.gate.calibration import Calibration
+from lexchain.gate.target import Target
 from lexchain.inputs import as_labels, as_texts
 from lexchain.model import Model
 from lexchain.registry import Registry
+from lexchain.stopwords import LISTS
 from lexchain.storage import load_model, save_model
 
 if TYPE_CHECKING:
     import polars as pl
 
+log = logging.getLogger("lexchain")
+
 
 class TextClassifier(ClassifierMixin, BaseEstimator):
     """A chain of plugins as a scikit-learn classifier over strings.
 
-    `chain` is a preset or a TOML file. Each slot overrides it, with a spec or a plugin object.
+    `chain` is a preset or a TOML file. Each slot overrides it, with a spec or a plugin object. `stopwords` may
+    also be a list of words, and `plugins` gives files or classes that specs name and no installed package offers.
+
+    With `max_error`, such as 0.05, `fit` promises that at most this share of the rows that `decide` accepts is
+    wrong, with the given `confidence` (95% by default), for rows drawn like its calibration rows.
     """
 
     def __init__(
@@ -30,12 +46,15 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         chain: str | Path | None = None,
         *,
         tokenizer: Any = None,
-        stopwords: str | Path | None = None,
+        stopwords: str | Path | Sequence[str] | None = None,
         stemmer: Any = None,
         representation: Any = None,
         measure: Any = None,
         classifier: Any = None,
         reliability: Any = None,
+        max_error: float | str | None = None,
+        confidence: float | str | None = None,
+        plugins: Sequence[Any] = (),
         seed: int = 0,
     ) -> None:
         self.chain = chain
@@ -46,13 +65,35 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self.measure = measure
         self.classifier = classifier
         self.reliability = reliability
+        self.max_error = max_error
+        self.confidence = confidence
+        self.plugins = plugins
         self.seed = seed
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Train on texts and their labels."""
-        registry = Registry()
-        chain = Chain.resolve(registry, self.chain, {slot: getattr(self, slot) for slot in SLOTS})
-        self.model_ = train(chain, registry, as_texts(X), as_labels(y), self.seed)
+    def fit(self, X: Any, y: Any, *, groups: Any = None, calibration: Sequence[Any] | None = None) -> Self:
+        """Train on texts and their labels. Rows with one value in `groups` stay on one side of every split.
+
+        `calibration` is (texts, labels) or (texts, labels, groups), to use in place of a held-out fifth.
+        """
+        target, registry = (
+            Target.if_given(self.max_error, self.confidence),
+            Registry.with_plugins(self.plugins),
+        )
+        with _as_setting(self.stopwords) as stopwords:
+            slots = {slot: getattr(self, slot) for slot in SLOTS} | {"stopwords": stopwords}
+            model = train(
+                Chain.resolve(registry, self.chain, slots, chain_defaults(target)),
+                registry,
+                as_texts(X),
+                as_labels(y),
+                self.seed,
+                target=target,
+                groups=None if groups is None else as_labels(groups),
+                calibration=None if calibration is None else _as_calibration(calibration),
+            )
+        if stopwords is not self.stopwords:
+            model = replace(model, chain=model.chain.model_copy(update={"stopwords": "custom"}))
+        self.model_ = _announced(model)
         return self
 
     @property
@@ -65,6 +106,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def classes_(self) -> np.ndarray:
         return self._model.classes
 
+    @property
+    def promise_(self) -> dict[str, Any] | None:
+        """The promise's terms, as `lexchain info --json` gives them, and its `statement` in words."""
+        promise = self._model.promise
+        return promise.terms.model_dump() | {"statement": wording.promise(promise.terms)} if promise else None
+
     def predict(self, X: Any) -> np.ndarray:
         """A label for each text, of the type that `fit` was given."""
         return self._model.predict(as_texts(X))
@@ -74,8 +121,43 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return self._model.probabilities(as_texts(X))
 
     def decide(self, texts: Any, top: int = 1) -> "pl.DataFrame":
-        """The columns that `lexchain predict` adds, as a polars data frame."""
-        return self._model.code(as_texts(texts), top)
+        """The columns that `lexchain predict` adds, as a polars data frame. Give it the whole batch at once."""
+        coded, verdict = self._model.decide(as_texts(texts), top)
+        if verdict.drifted:
+            log.warning(f"{wording.verdict(verdict)} Every row goes to review. Use sample and certify.")
+        elif (
+            verdict.drift == "unchecked"
+            and self._model.promise
+            and self._model.promise.terms.threshold is not None
+        ):
+            log.warning(wording.verdict(verdict))
+        return coded
+
+    def sample(self, texts: Any, n: int = 500, seed: int = 0) -> "pl.DataFrame":
+        """Random rows of a batch, with an empty `label` column for people to fill in. `row` counts from 1."""
+        from lexchain.gate import audit
+
+        batch = as_texts(texts)
+        return audit.sample(self._model, lambda: [batch], n, seed)
+
+    def certify(self, labelled: Any, max_error: float | str, confidence: float | str | None = None) -> Self:
+        """A copy with a promise for the batch of a `sample`, given as a data frame with its labels filled in."""
+        import polars as pl
+
+        from lexchain.gate import audit
+
+        if not isinstance(labelled, pl.DataFrame):
+            if not hasattr(labelled, "keys"):
+                raise LexchainError(
+                    "Give the table from `sample` as a data frame, with its labels filled in."
+                )
+            labelled = pl.DataFrame([_as_column(str(name), labelled[name]) for name in labelled])
+        certified = copy(self)
+        certified.max_error, certified.confidence = max_error, confidence
+        certified.model_ = _announced(
+            audit.certify(self._model, labelled, Target.parse(max_error, confidence))
+        )
+        return certified
 
     def save(self, path: str | Path) -> None:
         """Write the model file, which `lexchain.load` and the command line both open."""
@@ -87,9 +169,46 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def load(path: str | Path, plugins: Iterable[Any] = ()) -> TextClassifier:
-    """Open a model file. `plugins` gives the classes that it needs and that no installed package offers."""
+def _announced(model: Model) -> Model:
+    if model.promise and model.promise.terms.threshold is None:
+        log.warning(wording.promise(model.promise.terms))
+    return model
+
+
+def _as_calibration(parts: Sequence[Any]) -> Calibration:
+    if not isinstance(parts, tuple | list) or len(parts) not in (2, 3):
+        raise LexchainError("Give calibration as (texts, labels) or (texts, labels, groups).")
+    return Calibration(as_texts(parts[0]), *map(as_labels, parts[1:]))
+
+
+def _as_column(name: str, values: Any) -> "pl.Series":
+    import polars as pl
+
+    cells = values.to_numpy(object, na_value=None) if hasattr(values, "iloc") else values
+    return pl.Series(name, list(cells), strict=False)
+
+
+@contextmanager
+def _as_setting(stopwords: Any) -> Iterator[Any]:
+    """A chain names its stop list, so a list of words becomes a file for the time of the fit."""
+    if stopwords is None or isinstance(stopwords, str | Path):
+        yield stopwords
+        return
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "stopwords.txt")).write_text("\n".join(stopwords), "utf-8")
+        yield path
+
+
+def load(path: str | Path, plugins: Sequence[Any] = ()) -> TextClassifier:
+    """Open a model file. `plugins` gives the files or classes that it needs and that no installed package offers."""
     model = load_model(Path(path), Registry.with_plugins(plugins))
-    estimator = TextClassifier(**model.chain.model_dump(), seed=model.seed)
+    estimator = TextClassifier(**model.chain.model_dump(), plugins=plugins, seed=model.seed)
+    if model.chain.stopwords not in ("none", *LISTS):
+        estimator.stopwords = list(model.preprocessor.stop_words)  # Never the path that the file names.
+    if model.promise:
+        estimator.max_error, estimator.confidence = (
+            model.promise.terms.max_error,
+            model.promise.terms.confidence,
+        )
     estimator.model_ = model
     return estimator

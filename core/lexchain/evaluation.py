@@ -85,7 +85,7 @@ def evaluate_model(model: "Model", texts: "Texts", truth: Sequence[str]) -> dict
         right = np.array([label == answer for label, answer in zip(truth, predicted, strict=True)])
         scores |= acceptance(model.promise.accepts(scored), right)
         scores |= {"drift": verdict.drift, "drift_signs": list(verdict.signs)}
-        scores |= {"promise": model.promise.terms.model_dump()}
+        scores |= {"certified_batch": verdict.is_certified_batch, "promise": model.promise.terms.model_dump()}
     return scores
 
 

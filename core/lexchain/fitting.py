@@ -153,7 +153,8 @@ def _fit(chain: Chain | ChooseChain, registry: Registry, rows: Rows, seed: int) 
             return fitted
 
         learn_words = partial(Familiarity.learn, corpus, rows.labels, len(rows.classes))
-        predictor, _, familiarity = thread_map(run, [training.fit, fit_reliability, learn_words])
+        jobs: list[Callable[[], Any]] = [training.fit, fit_reliability, learn_words]
+        predictor, _, familiarity = thread_map(run, jobs)
     return Model(
         chain, registry, rows.classes, preprocessor, predictor, reliability, len(corpus), seed, familiarity
     )

@@ -20,12 +20,13 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """Answers to the held-out `rows`, from a chain that was fitted on `training`: the other rows."""
+    """Answers to the held-out `rows`, from the `predictor` that was fitted on `training`: the other rows."""
 
     training: "Training"
     rows: np.ndarray
     answers: Answers
     labels: np.ndarray
+    predictor: Predictor
 
     @property
     def right(self) -> np.ndarray:
@@ -94,6 +95,7 @@ class Training:
                 predictor = training.fit()
             except NoFeaturesError:
                 return []
-            return [use(Trial(training, rows, predictor.answer(self.corpus.take(rows)), self.labels[rows]))]
+            answers = predictor.answer(self.corpus.take(rows))
+            return [use(Trial(training, rows, answers, self.labels[rows], predictor))]
 
         return [result for results in thread_map(run, range(runs or folds)) for result in results]

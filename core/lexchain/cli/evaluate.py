@@ -4,6 +4,7 @@ from lexchain.cli import flags, terminal
 from lexchain.cli.terminal import percent
 
 CLASSES_SHOWN = 20
+COVERAGES_SHOWN = (0.1, 0.25, 0.5, 0.75, 0.9, 1.0)
 
 
 def evaluate(
@@ -28,9 +29,7 @@ def evaluate(
 
     model = flags.model(model_file, plugins)
     rows = read_labelled([data], flags.layout(text, sheet, encoding, label), classes=model.class_names)
-    coded = model.code(rows.texts)
-    predicted = [None if answer is None else str(answer) for answer in coded["predicted"].to_list()]
-    scores = evaluation.evaluate(rows.labels, predicted, coded["confidence"].to_numpy())
+    scores = evaluation.evaluate_model(model, rows.texts, rows.labels)
     if as_json:
         terminal.say_json(scores)
     else:
@@ -43,6 +42,9 @@ def _show(scores: dict[str, Any]) -> None:
     terminal.say_table(
         [], [("Rows", f"{scores['rows']:,}"), *((overall[k], percent(scores[k])) for k in overall)]
     )
+    if "promise" in scores:
+        _show_promise(scores)
+    _show_curve(scores["risk_coverage"])
     classes = sorted(scores["per_class"].items(), key=lambda item: (not item[1]["support"], item[1]["f1"]))
     terminal.say()
     terminal.say_table(
@@ -61,3 +63,28 @@ def _show(scores: dict[str, Any]) -> None:
             ([row["label"], row["predicted"] or "(empty text)", row["rows"]] for row in scores["confusions"]),
             text_columns=2,
         )
+
+
+def _show_promise(scores: dict[str, Any]) -> None:
+    from lexchain.gate import wording
+    from lexchain.gate.drift import Verdict
+    from lexchain.gate.promise import Terms
+
+    terms = Terms(**scores["promise"])
+    terminal.say()
+    terminal.say(wording.promise(terms))
+    if terms.threshold is None:
+        return
+    rows = [("Accepted by the threshold", percent(scores["accepted_share"]))]
+    if scores["accepted_error"] is not None:
+        interval = " to ".join(map(percent, scores["accepted_error_interval"]))
+        rows.append(("Error among those", f"{percent(scores['accepted_error'])} (95% interval {interval})"))
+    terminal.say_table([], rows)
+    terminal.say(wording.verdict(Verdict(scores["drift"], scores["drift_signs"], scores["certified_batch"])))
+
+
+def _show_curve(curve: list[dict[str, float]]) -> None:
+    points = (next(point for point in curve if point["coverage"] >= share) for share in COVERAGES_SHOWN)
+    rows = [(f"{p['threshold']:.4f}", percent(p["coverage"]), percent(p["risk"])) for p in points]
+    terminal.say()
+    terminal.say_table(["Confidence at least", "Share of rows", "Error among them"], dict.fromkeys(rows))

@@ -10,6 +10,8 @@ def info(model_file: flags.ModelFile, as_json: flags.Json = False) -> None:
     Example:
       lexchain info model.lexchain
     """
+    from lexchain.gate import wording
+    from lexchain.gate.promise import Terms
     from lexchain.storage import read_manifest
 
     manifest = read_manifest(model_file)
@@ -28,3 +30,8 @@ def info(model_file: flags.ModelFile, as_json: flags.Json = False) -> None:
             ("versions", ", ".join([*versions, f"model format {manifest['format_version']}"])),
         ],
     )
+    terminal.say()
+    if manifest["promise"]:
+        terminal.say("\n".join(wording.outlook(Terms(**manifest["promise"]))))
+    else:
+        terminal.say("No promise. Train with --max-error, or use sample and certify, to get one.")

@@ -1,10 +1,20 @@
+import shlex
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 from lexchain import progress
 from lexchain.cli import flags, terminal
+
+if TYPE_CHECKING:
+    from lexchain.gate.drift import Verdict
+    from lexchain.gate.spool import Part
+    from lexchain.model import Model
+    from lexchain.tables import Table
+
+DRIFT_EXIT_CODE = 3
 
 
 def predict(
@@ -24,27 +34,77 @@ def predict(
 ) -> None:
     """Write a table's rows with a predicted label and the chance that it is right.
 
+    A model with a promise adds a decision, accept or review, and the reason for a review. If the batch has
+    drifted from the rows that the promise rests on, every row goes to review and the exit code is 3.
+
     \b
     Examples:
       lexchain predict model.lexchain new.csv -o coded.csv
       lexchain predict model.lexchain survey.xlsx --text answer --top 3 -o coded.xlsx
     """
-    import polars as pl
+    from tempfile import TemporaryFile
 
-    from lexchain.files import check_output
-    from lexchain.tables import add_columns, check_format, open_table, write_table
+    from lexchain.files import check_output, writing_to
+    from lexchain.gate import spool, wording
+    from lexchain.gate.drift import Verdict
+    from lexchain.tables import check_format, open_table
 
     if output:
         check_format(output)
-        check_output(output, [model_file, data])
+        check_output(output, [model_file, data, *(plugins or ())])
     table = open_table(data, flags.layout(text, sheet, encoding))
     model = flags.model(model_file, plugins)
-    rows = 0
-    with write_table(output, table) as writer, progress.task("Predicting") as advance:
-        for frame in table.batches():
-            coded = model.code(table.texts(frame), top).with_columns(pl.col("confidence").round(4))
+    if not model.promise:
+        parts = ((frame, model.score(table.texts(frame), top)) for frame in table.batches())
+        _write(model, parts, Verdict("unchecked"), output, table)
+        return
+    with writing_to("a temporary file"), TemporaryFile() as records:
+        verdict = model.judge(spool.score_table(model, table, top, records))
+        _write(model, spool.replay(model, table, top, records), verdict, output, table)
+    terms = model.promise.terms
+    if verdict.drifted:
+        terminal.tell(wording.verdict(verdict))
+        given = [*(("--text", column) for column in text or ()), ("--sheet", sheet), ("--encoding", encoding)]
+        reading = [word for flag, value in given if value for word in (flag, value)]
+        terminal.tell(_way_out(model_file, data, reading, plugins or [], terms.max_error, terms.confidence))
+        raise Exit(DRIFT_EXIT_CODE)
+    terminal.tell(wording.promise(terms))
+    if terms.threshold is not None:
+        terminal.tell(wording.verdict(verdict))
+
+
+def _write(
+    model: "Model", parts: Iterable["Part"], verdict: "Verdict", output: Path | None, like: "Table"
+) -> None:
+    from lexchain.tables import add_columns, write_table
+
+    rows = accepted = 0
+    with write_table(output, like) as writer, progress.task("Writing") as advance:
+        for frame, scored in parts:
+            coded = model.columns(scored, verdict)
             writer.write(add_columns(frame, coded, quiet=rows > 0))
             rows += len(frame)
+            accepted += coded["reason"].null_count() if model.promise else 0
             advance(len(frame))
     if output:
         terminal.tell(f"Wrote {rows:,} rows to {output}.")
+    if model.promise:
+        terminal.tell(f"Accepted {accepted:,} of {rows:,} rows; {rows - accepted:,} go to review.")
+
+
+def _way_out(
+    model_file: Path, data: Path, reading: list[str], plugins: list[Path], max_error: float, confidence: float
+) -> str:
+    from lexchain.gate.target import CONFIDENCE
+
+    using = [word for plugin in plugins for word in ("--plugin", str(plugin))]
+    level = [] if confidence == CONFIDENCE else ["--confidence", f"{confidence:g}"]
+    certified = model_file.with_stem(f"{model_file.stem}-certified")
+    sample = ["sample", str(model_file), str(data), *reading, *using, "-n", "500", "-o", "audit.xlsx"]
+    certify = ["certify", str(model_file), "audit.xlsx", *using, "--max-error", f"{max_error:g}", *level]
+    return (
+        "The promise is in doubt, so every row keeps its prediction and goes to review. For a promise on this\n"
+        "batch, draw a sample, have its label column filled in, certify it, and predict with the new model:\n"
+        f"  lexchain {shlex.join(sample)}\n"
+        f"  lexchain {shlex.join([*certify, '-o', str(certified)])}"
+    )

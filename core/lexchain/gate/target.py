@@ -33,6 +33,14 @@ class Target:
         level = CONFIDENCE if confidence is None else _share(confidence, "confidence level")
         return cls(_share(max_error, "maximum error"), level)
 
+    @classmethod
+    def if_given(cls, max_error: float | str | None, confidence: float | str | None = None) -> Self | None:
+        if max_error is None and confidence is not None:
+            raise LexchainError(
+                "A confidence level belongs to a promise. Also give a maximum error, such as 0.05."
+            )
+        return None if max_error is None else cls.parse(max_error, confidence)
+
     @property
     def least_rows(self) -> int:
         """The fewest rows that can show the target to be met, if none of them is wrong."""
