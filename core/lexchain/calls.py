@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from traceback import walk_tb
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,7 @@ from lexchain.kinds import (
     Representation,
     Stemmer,
     Tokenizer,
+    family,
     name_of,
 )
 from lexchain.strings import Strings
@@ -37,10 +39,19 @@ def blaming(plugin: Plugin | type[Plugin], title: str = "") -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         if isinstance(plugin, Plugin):
+            plugin = _innermost(plugin, error)
             origin = f" (from {plugin._registered[1]})" if plugin._registered[1] else ""
             title = f"{plugin.kind} {name_of(plugin)!r}{origin}"
         file = getattr(sys.modules.get(plugin.__module__), "__file__", None) or ""
         raise PluginError(f"The {title} failed: {cause(error, file)}") from error
+
+
+def _innermost(plugin: Plugin, error: BaseException) -> Plugin:
+    """The plugin or, if the error came from there, one that it holds or the measure that it was handed."""
+    held = [one for member in family(plugin) for one in (member, vars(member).get("measure"))]
+    callers = [frame.f_locals.get("self") for frame, _ in walk_tb(error.__traceback__)]
+    culprits = [one for caller in callers for one in held if one is caller and isinstance(one, Plugin)]
+    return culprits[-1] if culprits else plugin
 
 
 def _expect(what: str, found: object, wanted: object) -> None:

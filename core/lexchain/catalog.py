@@ -2,10 +2,11 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from inspect import cleandoc
 from pathlib import Path
-from types import NoneType
-from typing import Annotated, Any, Literal, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from lexchain.discovery import Entry
 from lexchain.errors import LexchainError, PluginError
@@ -15,7 +16,7 @@ from lexchain.registry import Registry
 from lexchain.spec import Spec, render
 
 _TYPES = {
-    bool: "true or false",
+    bool: "true | false",
     int: "whole number",
     float: "number",
     str: "text",
@@ -66,12 +67,14 @@ def _preset(entry: Entry) -> dict[str, Any]:
 def _plugin(registry: Registry, plugin_class: type) -> dict[str, Any]:
     options = options_of(plugin_class)
     summary, _, rest = cleandoc(plugin_class.__doc__ or "").partition("\n")
-    # An option's line is `name: meaning`, and goes on in indented lines. A base class may explain it.
-    line = re.compile(rf"^({'|'.join(options) or '(?!)'}): (.*(?:\n +.*)*)", re.MULTILINE)
+    # A line is `name: meaning` or `name, name: meaning`, and may go on indented. A base class may hold it.
+    known = f"(?:{'|'.join(options) or '(?!)'})"
+    line = re.compile(rf"^({known}(?:, {known})*): (.*(?:\n +.*)*)", re.MULTILINE)
     meanings = {
         name: " ".join(meaning.split())
         for owner in reversed(plugin_class.__mro__)
-        for name, meaning in line.findall(cleandoc(owner.__doc__ or ""))
+        for names, meaning in line.findall(cleandoc(owner.__doc__ or ""))
+        for name in names.split(", ")
     }
     return {
         "summary": summary,
@@ -100,17 +103,17 @@ def _type_name(annotation: Any) -> str:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         bounds = [
-            f"{sign} {bound}"
+            f"{sign} {render(bound)}"
             for rule in arguments[1:]
             for name, sign in _BOUNDS.items()
-            if (bound := getattr(rule, name, None)) is not None
+            if isinstance(bound := getattr(rule, name, None), int | float)
         ]
         return f"{_type_name(arguments[0])} {' and '.join(bounds)}".strip()
     if origin is Literal:
-        return " or ".join(map(str, arguments))
-    if origin in (list, tuple):
-        return f"list of {_type_name(arguments[0])}" if arguments else "list"
-    if origin is not None and not isinstance(origin, type) or type(annotation).__name__ == "UnionType":
-        return " or ".join(map(_type_name, arguments))
+        return " | ".join(map(str, arguments))
+    if origin in (list, tuple, Sequence) and arguments:
+        return f"[{_type_name(arguments[0])}, ...]"
+    if origin in (Union, UnionType):
+        return " | ".join(map(_type_name, arguments))
     name = getattr(annotation, "__name__", str(annotation)).lower()
     return _TYPES.get(annotation, name) if isinstance(annotation, type) else name

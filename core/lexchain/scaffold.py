@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from keyword import iskeyword
 from pathlib import Path
 
 from lexchain.errors import LexchainError, unknown
@@ -57,8 +58,12 @@ def new_plugin(folder: Path, kind: str) -> Scaffold:
 
 
 def _render(kind: str, name: str, package: str) -> dict[str, str]:
-    # The kind ends the class's name, so that it can be neither a keyword nor one of the file's imports.
-    class_name = name.removesuffix(f"_{kind}").title().replace("_", "") + kind.title()
+    template = _template()
+    source = template / (IMPLEMENTATION if kind == "representation" else f"other_kinds/{kind}.py")
+    implementation = source.read_text("utf-8")
+    class_name = name.title().replace("_", "")
+    if iskeyword(class_name) or re.search(rf"import .*\b{class_name}\b", implementation):
+        class_name = f"My{class_name}"
     # Only a chain with WordNet uses its measure.
     flag, argument = ("--chain cber ", 'chain="cber", ') if kind == "measure" else ("", "")
     words = {
@@ -70,13 +75,11 @@ def _render(kind: str, name: str, package: str) -> dict[str, str]:
         "bm25": name,
         "Bm25": class_name,
     }
-    template = _template()
     files = {
         path: re.sub("|".join(words), lambda word: words[word[0]], (template / path).read_text("utf-8"))
         for path in FRAME
     }
-    source = template / (IMPLEMENTATION if kind == "representation" else f"other_kinds/{kind}.py")
-    files[IMPLEMENTATION] = re.sub(r"(?m)^class \w+", f"class {class_name}", source.read_text("utf-8"))
+    files[IMPLEMENTATION] = re.sub(r"(?m)^class \w+", f"class {class_name}", implementation)
     return {path.replace("bm25", name): text for path, text in files.items()}
 
 
