@@ -41,6 +41,8 @@ def lexchain_representations() -> dict[str, str]:
         bow="Bow",
         wvtf="Wvtf",
         chars="Chars",
+        opening="Opening",
+        pairs="Pairs",
         sawn="Sawn",
         sawn_wvtf="SawnWvtf",
         concepts="Concepts",

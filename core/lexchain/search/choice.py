@@ -1,0 +1,56 @@
+"""What a search found."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from lexchain.chain import SLOTS, Chain
+
+
+@dataclass(frozen=True)
+class Tried:
+    """`lead` is its accuracy less the winner's, on the `rounds` that it ran. It has none if it failed."""
+
+    chain: Chain
+    rounds: int
+    lead: float | None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The winning `chain`, and every candidate, the winner first. `rows` is the size of the sample."""
+
+    chain: Chain
+    tried: list[Tried]
+    rows: int
+
+    def to_dict(self) -> dict[str, Any]:
+        tried = [asdict(entry) | {"chain": entry.chain.model_dump()} for entry in self.tried]
+        return {"rows": self.rows, "tried": tried}
+
+    def to_toml(self) -> str:
+        """The winner as a chain file, with the other candidates in comments above it."""
+        if not any(entry.rounds for entry in self.tried):
+            return f"# There was nothing to compare, so this is the first candidate.\n{self.chain.to_toml()}"
+        slots = [slot for slot in SLOTS if len({getattr(entry.chain, slot) for entry in self.tried}) > 1]
+        lines = [
+            f"Tried {len(self.tried)} chains on {self.rows:,} rows. Poor ones ran fewer rounds.",
+            "Points are the accuracy on held-out rows, less the winner's.",
+            "",
+            "points  rounds  chain",
+        ]
+        for entry in self.tried:
+            points = (
+                "winner"
+                if entry.chain == self.chain
+                else "failed"
+                if entry.lead is None
+                else f"{100 * entry.lead:+.1f}"
+            )
+            first, *others = [getattr(entry.chain, slot) for slot in slots] + (
+                [entry.error] if entry.error else []
+            )
+            lines += [f"{points:>6}  {entry.rounds:>6}  {first}", *(" " * 18 + line for line in others)]
+        # A line break in a spec or a message must not end its comment.
+        comments = (f"# {part}".rstrip() for line in lines for part in line.splitlines() or [""])
+        return "\n".join([*comments, self.chain.to_toml()])
