@@ -4,7 +4,7 @@ import logging
 import pickle
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -48,28 +48,36 @@ def connect(address: str) -> Iterator["Client"]:
         client.close()
 
 
-@contextmanager
-def share(client: "Client", value: Any) -> Iterator[str]:
-    """Send `value` once to each worker, also one that joins later. Tasks get it with `shared(name)`."""
+def share(client: "Client", value: Any) -> str:
+    """Send `value` once to each worker, also one that joins later. Tasks get it with `shared(name)`.
+
+    It leaves the cluster when the client does, even if that crashes.
+    """
     import cloudpickle
-    from distributed import WorkerPlugin
+    from distributed import SchedulerPlugin, WorkerPlugin
 
+    name, owner = f"lexchain-{uuid4().hex}", client.id
+
+    # Local classes travel as code, so the scheduler need not have lexchain.
     class Parcel(WorkerPlugin):
-        """Local, so it travels as code: the scheduler passes it on without having lexchain."""
+        pass
 
-    parcel, name = Parcel(), f"lexchain-{uuid4().hex}"
+    class Sweeper(SchedulerPlugin):
+        def remove_client(self, scheduler: Any, client: str) -> None:
+            if client == owner:
+                scheduler.remove_plugin(name)
+                scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, name)
+
+    parcel = Parcel()
     try:
         vars(parcel)["packed"] = cloudpickle.dumps(value)
     except Exception as error:
         raise LexchainError(
             f"A plugin cannot be sent to the workers: {error}. Install it on them as a package."
         ) from error
-    try:
-        client.register_plugin(parcel, name)
-        yield name
-    finally:
-        with suppress(Exception):  # With the scheduler gone, there is nothing left to clear.
-            client.unregister_worker_plugin(name)
+    client.register_plugin(Sweeper(), name)
+    client.register_plugin(parcel, name)
+    return name
 
 
 def shared(name: str) -> Any:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Context, Option
 
 from lexchain.cli import flags, terminal
+from lexchain.cli.train import Confidence
 from lexchain.errors import LexchainError
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ def compare(
     max_error: Annotated[
         str | None, Option(metavar="SHARE", help="Also show the share of rows accepted under this promise.")
     ] = None,
+    confidence: Confidence = None,
     sizes: Annotated[
         str | None, Option(metavar="N,N,...", help="Learning curves at these numbers or shares of rows.")
     ] = None,
@@ -79,7 +81,7 @@ def compare(
     from lexchain.gate.target import Target
     from lexchain.tables import read_labelled
 
-    target = None if max_error is None else Target.parse(max_error)
+    target = Target.if_given(max_error, confidence)
     settings, registry = (
         Settings(folds, repeats, metric, _sizes(sizes), target, seed),
         flags.registry(plugins),
@@ -96,7 +98,7 @@ def compare(
         given: list[tuple[str, Any]] = [("text", column) for column in text or ()]
         given += {"label": label != "label" and label, "sheet": sheet, "encoding": encoding}.items()
         given += [*(("plugin", path) for path in plugins or ()), *slots.items(), ("seed", settings.seed)]
-        given += [("max-error", max_error), ("group", group)] if max_error else []
+        given += [("max-error", max_error), ("confidence", confidence), ("group", group)] if max_error else []
         files = [
             f"./{path}" if str(path).startswith("-") and str(path) != "-" else str(path) for path in data
         ]
@@ -135,11 +137,11 @@ def _show_tables(summary: dict[str, Any]) -> None:
     from shutil import get_terminal_size
     from textwrap import fill
 
-    from lexchain.reports import sheets
+    from lexchain.reports.sheets import sheets_of
 
     width = get_terminal_size((140, 0)).columns
     terminal.say(f"{summary['method']}.")
-    for sheet in sheets.for_terminal(summary, width):
+    for sheet in sheets_of(summary, width):
         terminal.say()
         terminal.say_table(sheet.headers, sheet.rows, text_columns=sheet.text_columns)
         if sheet.caption:

@@ -38,6 +38,7 @@ def compare(
     metric: str = "accuracy",
     sizes: Sequence[float] = (),
     max_error: float | str | None = None,
+    confidence: float | str | None = None,
     seed: int = 0,
     plugins: Any = (),
     scheduler: str | None = None,
@@ -56,7 +57,7 @@ def compare(
         raise unknown("slot or argument", strange[0], SLOTS)
     if test is not None and not (isinstance(test, tuple | list) and len(test) in (2, 3)):
         raise LexchainError("Give the test rows as (texts, labels) or (texts, labels, groups).")
-    target = None if max_error is None else Target.parse(max_error)
+    target = Target.if_given(max_error, confidence)
     settings, registry = (
         Settings(folds, repeats, metric, tuple(sizes), target, seed),
         Registry.with_plugins(plugins),
@@ -111,6 +112,6 @@ def _rows(texts: Any, labels: Any, groups: Any = None) -> Labelled:
 
 
 def _training_call(slots: dict[str, str], settings: Settings) -> str:
-    given = slots | {"max_error": settings.target and settings.target.max_error, "seed": settings.seed}
+    given = slots | (vars(settings.target) if settings.target else {}) | {"seed": settings.seed}
     arguments = ", ".join(f"{name}={value!r}" for name, value in given.items() if value)
     return f"lexchain.TextClassifier({arguments}).fit(texts, labels)"

@@ -15,7 +15,8 @@ from lexchain.chain import SLOTS, Chain, read_chain
 from lexchain.errors import LexchainError, PluginError, unknown
 from lexchain.fitting import chain_defaults
 from lexchain.gate.target import Target
-from lexchain.kinds import needs_measure
+from lexchain.join import Join
+from lexchain.kinds import Representation, family, needs_measure
 from lexchain.registry import Registry
 from lexchain.spec import alternatives
 from lexchain.stopwords import read_stop_words
@@ -44,7 +45,7 @@ class Grid:
             return None
         hint = " The reliability counts only with --max-error." if "reliability" in merged else ""
         return (
-            f"The {len(self.combinations):,} combinations make {len(self.unused):,} distinct chain(s): those that "
+            f"The {len(self.combinations):,} combinations make {len(self.unused):,} distinct chain(s). Those that "
             f"differ only in a {' or '.join(merged)} that they do not use run once.{hint}"
         )
 
@@ -71,6 +72,12 @@ def build_grid(registry: Registry, chains: Any, slots: Mapping[str, Any], target
     def measures(representation: str) -> bool:
         return needs_measure(registry.create("representation", representation))
 
+    @cache
+    def reads_stems(representation: str) -> bool:
+        members = family(registry.create("representation", representation))
+        parts = (each for each in members if isinstance(each, Representation) and not isinstance(each, Join))
+        return any(getattr(part, "uses_stems", True) for part in parts)
+
     if any(len(each["measure"]) > 1 for each in options) and not any(
         measures(c.representation) for c in asked
     ):
@@ -81,7 +88,11 @@ def build_grid(registry: Registry, chains: Any, slots: Mapping[str, Any], target
     first: dict[tuple[tuple[str, str], ...], Chain] = {}
     grid = Grid({}, {}, files + [Path(name) for each in options for name in each["stopwords"]])
     for chain in asked:
-        is_used = {"measure": measures(chain.representation), "reliability": target is not None}
+        is_used = {
+            "stemmer": target is not None or reads_stems(chain.representation),  # The gate reads stems too.
+            "measure": measures(chain.representation),
+            "reliability": target is not None,
+        }
         unused = tuple(slot for slot, used in is_used.items() if not used)
         grid.combinations[chain] = first.setdefault(tuple(s for s in chain if s[0] not in unused), chain)
         grid.unused[grid.combinations[chain]] = unused

@@ -67,29 +67,28 @@ class Ranking:
         ]
 
     def records(self) -> list[dict[str, Any]]:
-        metric, pairs = self.study.settings.metric, statistics.pairs_among(len(self.values))
-        best = self._estimates(next(iter(self.values)))[metric]
-        records = []
-        for rank, chain in enumerate(self.values, 1):
+        metric, estimated = self.study.settings.metric, map(self._estimates, self.values)
+        records, ranked = [], []
+        for rank, (chain, estimates) in enumerate(zip(self.values, estimated, strict=True), 1):
             record = {"rank": rank, **self._naming(chain)}
-            estimates = self._estimates(chain)
             for name in self.study.settings.metrics:
                 low, high = self._test.interval(estimates[name])
-                record |= {
-                    name: estimates[name].value,
-                    f"{name}_low": max(0.0, low),
-                    f"{name}_high": min(1.0, high),
-                }
-            difference = estimates[metric] - best
-            low, high = self._test.interval(difference, pairs) if rank > 1 else (0.0, 0.0)
+                record[name] = estimates[name].value
+                record |= {f"{name}_low": max(0.0, low), f"{name}_high": min(1.0, high)}
+            records.append(record)
+            ranked.append(estimates[metric])
+        test = self._test.among(ranked)
+        for record, chain, estimate in zip(records, self.values, ranked, strict=True):
+            difference = estimate - ranked[0]
+            low, high = test.interval(difference) if record["rank"] > 1 else (0.0, 0.0)
             record |= {
                 "difference": difference.value,
                 "difference_low": max(-1.0, low),
                 "difference_high": min(1.0, high),
-                "p_value": self._test.p_value(difference, pairs),
+                "p_value": test.p_value(difference),
                 "tied_with_best": high >= 0,
+                **self._details(chain),
             }
-            records.append(record | self._details(chain))
         return records
 
     def _naming(self, chain: Chain) -> dict[str, Any]:

@@ -19,10 +19,11 @@ def run_on_cluster(
     numbers = {split: number for number, split in enumerate(splits)}
     stop_files = {chain.stopwords for family, _ in jobs for chain in family} - {"none", *LISTS}
     work = engine, splits, {name: read_stop_words(name) for name in stop_files}
-    with cluster.connect(address) as client, cluster.share(client, work) as name:
+    with cluster.connect(address) as client:
         from distributed import KilledWorker, as_completed
 
-        pending, running = as_completed(), {}
+        name = cluster.share(client, work)
+        pending, running = as_completed(loop=client.loop), {}
 
         def submit(family: list[Chain], split: Split) -> None:
             future = client.submit(_run_family, name, family, numbers[split], pure=False)

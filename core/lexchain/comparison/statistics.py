@@ -4,7 +4,8 @@ A score comes with replicates: its value on each fold, or with each test row or 
 variance of a score, or of a difference, is a multiple of the variance of the replicates.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,8 @@ import numpy as np
 from lexchain.evaluation import class_scores
 
 LEVEL = 0.05
+# With fewer folds, a pooled variance misses the level in simulations; with more, each pair's own does better.
+POOLED_FOLDS = range(5, 10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,45 +28,66 @@ class Estimate:
 
 @dataclass(frozen=True)
 class TTest:
-    """`least` is the variance that one changed row would cause.
+    """Tests and intervals that hold for `pairs` estimates at once, by Bonferroni's rule.
 
-    Scores move in steps of a row, so replicates can agree by chance, and that must not read as certainty.
+    No variance counts as less than `least`, which starts as what one changed row would cause: scores move
+    in steps of a row, so replicates can agree by chance, and that must not read as certainty.
     """
 
     factor: float
     least: float
+    freedom: int
+    pools: bool = False
+    pairs: int = 1
 
     @classmethod
     def on_folds(cls, folds: int, train_rows: float, test_rows: float) -> Self:
         """Nadeau and Bengio's corrected resampled t-test, which allows for overlapping training rows."""
         factor = 1 / folds + test_rows / train_rows
-        return cls(factor, factor / folds / test_rows**2)
+        return cls(factor, factor / folds / test_rows**2, folds - 1, folds in POOLED_FOLDS)
 
     @classmethod
     def on_units(cls, units: int, rows: int) -> Self:
         """The jackknife. For accuracy on rows or on equal groups it is exactly the paired t-test."""
-        return cls((units - 1) ** 2 / units, 1 / rows**2)
+        return cls((units - 1) ** 2 / units, 1 / rows**2, units - 1)
 
-    def interval(self, estimate: Estimate, pairs: int = 1) -> tuple[float, float]:
-        """An interval that holds for `pairs` such estimates at once, by Bonferroni's rule."""
+    def among(self, chains: Sequence[Estimate]) -> Self:
+        """For differences with the best of these. Any could have come out best, so all pairs share the level.
+
+        Five folds say so little about one pair's variance that a gap of ten points can pass for noise. So,
+        as in Tukey's test, the pairs pool their variances, and each takes the pool's or its own if larger.
+        """
+        if len(chains) < 2:
+            return self
+        test = replace(self, pairs=len(chains) * (len(chains) - 1) // 2)
+        if not self.pools:
+            return test
+        pooled = self.factor * _pooled_variance(np.array([chain.replicates for chain in chains]))
+        return replace(test, least=max(self.least, pooled), freedom=self.freedom * (len(chains) - 1))
+
+    def interval(self, estimate: Estimate) -> tuple[float, float]:
         from scipy.special import stdtrit
 
-        reach = -float(stdtrit(len(estimate.replicates) - 1, LEVEL / pairs / 2)) * self._error(estimate)
+        reach = -float(stdtrit(self.freedom, LEVEL / self.pairs / 2)) * self._error(estimate)
         return estimate.value - reach, estimate.value + reach
 
-    def p_value(self, difference: Estimate, pairs: int = 1) -> float:
+    def p_value(self, difference: Estimate) -> float:
         from scipy.special import stdtr
 
         statistic = abs(difference.value) / self._error(difference)
-        return min(1.0, 2 * pairs * float(stdtr(len(difference.replicates) - 1, -statistic)))
+        return min(1.0, 2 * self.pairs * float(stdtr(self.freedom, -statistic)))
 
     def _error(self, estimate: Estimate) -> float:
         return float(np.sqrt(max(self.factor * estimate.replicates.var(ddof=1), self.least)))
 
 
-def pairs_among(chains: int) -> int:
-    """Any chain could have come out best, so the level is shared among all pairs, not just the best's."""
-    return max(1, chains * (chains - 1) // 2)
+def _pooled_variance(scores: np.ndarray) -> float:
+    """The pairs' mean variance, each weighted by itself, so that near-identical chains cannot pull it down."""
+    total = squares = 0.0
+    for chain in range(1, len(scores)):
+        variances = (scores[:chain] - scores[chain]).var(axis=1, ddof=1)
+        total, squares = total + variances.sum(), squares + (variances**2).sum()
+    return float(squares / total) if total else 0.0
 
 
 def shares_without_each(marked: np.ndarray, units: np.ndarray) -> np.ndarray:

@@ -109,6 +109,9 @@ def _gap(summary: dict[str, Any]) -> str | None:
         if gap > 0
         else "The test rows are easier, or overlap with the training rows, or the folds have too few to learn from."
     )
+    favourite = max(summary["results"], key=lambda record: record[f"cv_{summary['metric']}"] or 0)
+    if not favourite["tied_with_best"]:
+        cause += f" Cross-validation would have picked the chain ranked {favourite['rank']}."
     return (
         f"There is a large gap between cross-validation and the test file, of up to {abs(gap) * 100:.1f} points: "
         f"{worst['cv_accuracy']:.1%} against {worst['accuracy']:.1%} accuracy for the chain ranked "
@@ -120,7 +123,7 @@ def _verdict(summary: dict[str, Any], study: Study) -> str:
     best, *others = summary["results"]
     score = f"{best[summary['metric']]:.1%} {METRIC_NAMES[summary['metric']]}"
     if not others:
-        return f"The only ranked chain, with {name_of(best, summary['varied'])}, reaches {score}."
+        return f"The only ranked chain ({name_of(best, summary['varied'])}) reaches {score}."
     tied = sum(record["tied_with_best"] for record in others)
     rest = "the other chain" if len(others) == 1 else f"all {len(others):,} other chains"
     if not tied:
@@ -132,8 +135,8 @@ def _verdict(summary: dict[str, Any], study: Study) -> str:
             f"It cannot be told apart from {tied:,} of the {len(others):,} other chains, "
             f"and is clearly better than the remaining {len(others) - tied:,}."
         )
-    if tied and not study.has_test and study.settings.repeats == 1:
-        standing += " More folds (--repeats 3) would narrow the intervals."
+    if tied and not study.has_test and len(study.folds) < 10:
+        standing += " More folds (--repeats 3) may separate them."
     matters = ""
     if len(effects := summary["effects"]) > 1 and effects[0]["spread"] > effects[-1]["spread"]:
         most, least = effects[0], effects[-1]
@@ -141,4 +144,4 @@ def _verdict(summary: dict[str, Any], study: Study) -> str:
             f" The {most['slot']} matters most ({most['spread'] * 100:.1f} points) "
             f"and the {least['slot']} least ({least['spread'] * 100:.1f})."
         )
-    return f"The best chain has {name_of(best, summary['varied'])}, and reaches {score}. {standing}{matters}"
+    return f"The best chain ({name_of(best, summary['varied'])}) reaches {score}. {standing}{matters}"

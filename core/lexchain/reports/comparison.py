@@ -60,7 +60,9 @@ def _against_time(summary: Summary) -> Chart:
         score = 100 * record[summary["metric"]]
         point = time, score, f"{_label(record, summary)}: {score:.1f}% in {sheets.seconds(time)} s"
         style, legend = (
-            ("c0", "As good as the best") if record["tied_with_best"] else ("muted", "Clearly worse")
+            ("c0", "The best, or not told apart from it")
+            if record["tied_with_best"]
+            else ("muted", "Clearly worse")
         )
         series.append(Series([point], style, legend, str(record["rank"]) if time < fastest else ""))
         fastest = min(fastest, time)

@@ -3,7 +3,9 @@
 import re
 
 from lexchain.comparison.summary import failure_line
-from lexchain.reports.sheets import Summary, for_print
+from lexchain.reports.sheets import Summary, sheets_of
+
+PAGE_CHARACTERS = 85
 
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -14,7 +16,7 @@ _LATEX = str.maketrans(
 
 def markdown(summary: Summary) -> str:
     blocks = [f"{summary['method']}."]
-    for sheet in for_print(summary):
+    for sheet in sheets_of(summary):
         rule = [":--" if at < sheet.text_columns else "--:" for at in range(len(sheet.headers))]
         header, *rows = ([_plain(cell) for cell in row] for row in (sheet.headers, *sheet.rows))
         blocks += ["\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows)), sheet.caption]
@@ -27,7 +29,7 @@ def markdown(summary: Summary) -> str:
 def latex(summary: Summary) -> str:
     """Tables to include in a document that uses the package booktabs."""
     tables = []
-    for sheet in for_print(summary):
+    for sheet in sheets_of(summary, PAGE_CHARACTERS):
         header, *rows = (" & ".join(map(_typeset, row)) + r" \\" for row in (sheet.headers, *sheet.rows))
         columns = "l" * sheet.text_columns + "r" * (len(sheet.headers) - sheet.text_columns)
         caption = _typeset(f"{summary['method']}. {sheet.caption}")

@@ -1,5 +1,6 @@
 """A comparison's summary as tables of text, for the terminal, Markdown and LaTeX."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -46,7 +47,7 @@ def extras_of(summary: Summary) -> dict[str, str]:
     return {key: name for key, name in extras.items() if key in summary["results"][0]}
 
 
-def legend(summary: Summary) -> str:
+def _legend(summary: Summary) -> str:
     return (
         f"Scores are percentages with {1 - summary['level']:.0%} intervals; precision, recall and F1 are macro "
         "means. = marks a chain that cannot be told apart from the best. The intervals of the differences allow "
@@ -54,21 +55,14 @@ def legend(summary: Summary) -> str:
     )
 
 
-def for_print(summary: Summary) -> list[Sheet]:
-    return [_chains(summary, _standing(summary) | _details(summary), legend(summary)), *_others(summary)]
-
-
-def for_terminal(summary: Summary, width: int) -> list[Sheet]:
-    """As in print, but a ranking that is too wide goes on in a second table, by rank."""
-    if (sheets := for_print(summary))[0].width <= width:
-        return sheets
-    details = _details(summary)
-    rows = [[str(rank), *cells] for rank, cells in enumerate(zip(*details.values(), strict=True), 1)]
-    return [
-        _chains(summary, _standing(summary), legend(summary)),
-        Sheet(["#", *details], rows, 1),
-        *sheets[1:],
-    ]
+def sheets_of(summary: Summary, width: float = math.inf) -> list[Sheet]:
+    """A ranking that takes more characters than `width` goes on in a second table, by rank."""
+    standing, details = _standing(summary), _details(summary)
+    ranking = [_chains(summary, standing | details, _legend(summary))]
+    if ranking[0].width > width:
+        rows = [[str(rank), *cells] for rank, cells in enumerate(zip(*details.values(), strict=True), 1)]
+        ranking = [_chains(summary, standing, _legend(summary)), Sheet(["#", *details], rows, 1)]
+    return ranking + _others(summary)
 
 
 def _chains(summary: Summary, columns: dict[str, list[str]], caption: str = "") -> Sheet:
