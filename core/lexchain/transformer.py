@@ -1,5 +1,6 @@
 """Any representation as a scikit-learn transformer."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,7 +21,7 @@ class TextFeatures(TransformerMixin, BaseEstimator):
     """Turns strings into a representation's named columns, as `lexchain features` does.
 
     `chain` is a preset or a TOML file, and each slot overrides it. The result is a numpy array if `dense`, and
-    a sparse one if not; by default it is dense up to 1,024 columns.
+    a sparse one if not; by default it is dense up to 1,024 columns. `plugins` is as for `TextClassifier`.
     """
 
     def __init__(
@@ -32,12 +33,14 @@ class TextFeatures(TransformerMixin, BaseEstimator):
         stemmer: Any = None,
         representation: Any = None,
         measure: Any = None,
+        plugins: Sequence[Any] = (),
         dense: bool | None = None,
         seed: int = 0,
     ) -> None:
         self.chain = chain
         self.representation = representation
         self.tokenizer, self.stopwords, self.stemmer, self.measure = tokenizer, stopwords, stemmer, measure
+        self.plugins = plugins
         self.dense = dense
         self.seed = seed
 
@@ -48,7 +51,7 @@ class TextFeatures(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """The features to train on. Where labels shape them they are cross-fitted, unlike `transform`'s."""
-        registry = Registry()
+        registry = Registry.with_plugins(self.plugins)
         chain = Chain.resolve(registry, self.chain, {slot: getattr(self, slot, None) for slot in SLOTS})
         labels = None if y is None else as_labels(y)
         self.features_, features = NamedFeatures.fit(chain, registry, as_texts(X), labels, self.seed)

@@ -118,7 +118,7 @@ def test_a_row_never_sees_its_own_label_or_its_twins(reviews):
     "content",
     [
         "zorpy,3\nblarg,-1\n",
-        "\ufeffword;score\r\nZorpy;1,5\r\nblarg;-0,5\r\n\r\n",
+        "\ufeffword;score\r\nZorpy;1,5\r\nblarg;\u22120,5\r\n;\r\n",
         "# ours\nzorpy\t0.3\t[1, 2]\nblarg\t-.1\t[0]\nvery zorpy\t9\n",
         '"zorpy",+6,5\n"blarg",-2,7\n',
         "zorpy 2\nzorpy  4\nblarg -1",
@@ -143,6 +143,7 @@ def test_vader_is_read_as_its_package_reads_it():
     [
         ("lexicon", "a.txt", b"good,1\nbad\n", "line 2"),
         ("lexicon", "a.txt", b"good,1\nbad,nan\n", "line 2"),
+        ("lexicon", "a.txt", b"good,1\nbad,about,3\n", "line 2"),
         ("lexicon", "a.txt", b"", "orients no word"),
         ("lexicon", "a.txt", b"caf\xe9,1", "UTF-8"),
         ("corpus", "a.txt", b"good caf\xe9", "UTF-8"),

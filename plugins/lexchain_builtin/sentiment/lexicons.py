@@ -18,7 +18,7 @@ TEXTBLOB_SHARE = 0.25
 
 _POLES = {"positive": "1", "negative": "-1", "neutral": "0"}
 _ENTRY = re.compile(
-    r'"?(?P<word>.+?)"?(?P<gap>[\t;,]| +) *"?'
+    r'"?(?P<word>[^\t;,]+?|[^\t]+?(?=\t))"?(?P<gap>[\t;,]| +) *"?'
     r'(?P<value>[-+]?(?:\d{1,9}(?:[.,]\d+)?|\.\d+)(?:e[-+]?\d\d?)?|positive|negative|neutral)"? *(?:[\t;,].*)?'
 )
 
@@ -33,9 +33,11 @@ def load_lexicon(name: str) -> dict[str, float]:
 
 def _parse(text: str, name: str) -> dict[str, float]:
     """A word and its value on each line, after an optional header. A repeated word takes its mean."""
-    lines = enumerate(map(str.strip, fold(text.splitlines())), 1)
+    lines = enumerate(map(str.strip, fold(text.replace("\u2212", "-").splitlines())), 1)
     values = defaultdict(list)
-    for place, (number, line) in enumerate((n, line) for n, line in lines if line and line[0] != "#"):
+    for place, (number, line) in enumerate(
+        (n, line) for n, line in lines if line.strip("\t;, ") and line[0] != "#"
+    ):
         if entry := _ENTRY.fullmatch(line):
             value = _POLES.get(entry["value"], entry["value"])
             # Between commas, "1,5" is two cells.
