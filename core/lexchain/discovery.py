@@ -1,5 +1,6 @@
 """Finding what packages and files offer, so that a broken one hurts nobody else."""
 
+import configparser
 import os
 import re
 import sys
@@ -45,11 +46,26 @@ class Entry:
 
 def installed_packages() -> list[tuple[str, Callable[[], list[Entry]]]]:
     """The package behind each entry point, with the call that imports it and lists its offers."""
-    found: list[tuple[str, Callable[[], list[Entry]]]] = []
-    for point in entrypoints.get_group_all("lexchain"):
-        package = re.sub(r"[-_.]+", "-", point.distro.name).lower()
-        found.append((package, partial(entries_of, point.load, package, point.distro.version)))
-    return sorted(found, key=lambda pair: pair[0])
+    try:
+        # An editable install can leave its metadata in two places, and the first on the path counts.
+        points = {
+            (re.sub(r"[-_.]+", "-", distribution.name).lower(), target): distribution.version
+            for config, distribution in reversed(list(entrypoints.iter_files_distros()))
+            if config.has_section("lexchain")
+            for _, target in config.items("lexchain", raw=True)
+        }
+    except configparser.Error as error:
+        raise PluginError(
+            f"An installed package is damaged. Install it again, or remove it. {error}"
+        ) from error
+    return [
+        (package, partial(entries_of, partial(_load, target), package, points[package, target]))
+        for package, target in sorted(points)
+    ]
+
+
+def _load(target: str) -> object:
+    return entrypoints.EntryPoint.from_string(target, "lexchain").load()
 
 
 def entries_of(load: Callable[[], object], package: str, version: str | None) -> list[Entry]:

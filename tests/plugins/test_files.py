@@ -20,6 +20,7 @@ class Cut(Stemmer):
     def stem(self, words):
         return [word[: self.letters] for word in words]
 """
+TEXT = "You took the payment twice this month"
 HOOK = "@hookimpl\ndef lexchain_stemmers():\n    return {'short': Cut}\n"
 
 
@@ -48,9 +49,7 @@ def test_a_file_is_given_again_at_predict(file, train, cli, model, tickets, hook
     refused = cli("predict", model, tickets)
     assert refused.code == 2 and "--plugin FILE" in refused.err
     assert cli("predict", model, tickets, "--plugin", file, "--plugin", file).code == 0
-    assert lexchain.load(model, plugins=[file]).predict(
-        ["You took the payment twice this month"]
-    ).tolist() == ["billing"]
+    assert lexchain.load(model, plugins=[file]).predict([TEXT]).tolist() == ["billing"]
 
 
 def test_an_edited_file_is_read_again(file):
@@ -63,8 +62,8 @@ def test_a_pickle_carries_the_file_to_another_process(file, train, model, python
     train("--plugin", file, "--stemmer", "cut")
     (pickled := tmp_path / "model.pickle").write_bytes(pickle.dumps(lexchain.load(model, plugins=[file])))
     file.unlink()
-    script = "import pickle, sys; print(pickle.load(open(sys.argv[1], 'rb')).predict(['You took the payment twice this month']))"
-    assert python("-c", script, pickled).stdout == "['billing']\n"
+    script = "import pickle, sys; print(pickle.load(open(sys.argv[1], 'rb')).predict(sys.argv[2:]))"
+    assert python("-c", script, pickled, TEXT).stdout == "['billing']\n"
 
 
 def test_a_file_is_listed(file, cli):

@@ -152,3 +152,14 @@ def test_a_built_in_model_imports_no_other_package(train, site, modules_after, t
     train()
     modules = modules_after("predict", tmp_path / "model.lexchain", tickets, site=site)
     assert not {f"{name}_plugin" for name in SOUND} & modules
+
+
+def test_damaged_metadata_is_named(cli, tmp_path, monkeypatch):
+    (folder := tmp_path / "odd-1.0.dist-info").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    (folder / "entry_points.txt").write_text("[lexchain]\nodd = not a module")
+    (record,) = (one for one in json.loads(cli("plugins", "--json").out) if one["package"] == "odd")
+    assert "not a module" in record["error"]
+    (folder / "entry_points.txt").write_text("no section")
+    result = cli("plugins")
+    assert result.code == 2 and folder.name in result.err

@@ -70,7 +70,7 @@ def new(
         ),
     ] = "representation",
 ) -> None:
-    """Start a plugin package that installs and passes its checks as it is.
+    """Start a package with a working plugin in it.
 
     \b
     Examples:
