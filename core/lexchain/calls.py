@@ -85,10 +85,13 @@ def fit_transform(representation: Representation, corpus: Corpus, labels: np.nda
     return features
 
 
-def transform(representation: Representation, corpus: Corpus) -> Features:
+def transform(representation: Representation, corpus: Corpus, width: int | None = None) -> Features:
+    """`width` is the number of columns that it gave in training."""
     with blaming(representation):
         features = Features.of(representation.transform(corpus), name_of(representation))
         _expect("number of rows", len(features), len(corpus))
+        if width is not None:
+            _expect("number of columns", features.shape[1], width)
     return features
 
 

@@ -103,8 +103,7 @@ class RepresentationBench(Bench):
     def inspect(self, plugin: Any) -> None:
         corpus, other = self.corpus(self.training.texts), self.create(self.kind)
         width = calls.fit_transform(other, corpus, self.training.labels).shape[1]
-        found = calls.transform(plugin, corpus).shape[1]
-        _require(found == width, f"fit_transform gave {width} columns, and transform {found}")
+        calls.transform(plugin, corpus, width)
         calls.column_names(plugin, width)
         calls.notes(plugin, self.corpus(self.training.texts[:1]))
 
