@@ -14,20 +14,23 @@ CLUSTER_TEXTS = 30
 # Every fold needs some of a small class, and the work must stay linear in a large one.
 FEWEST_A_CLASS, MOST_A_CLASS = 10, 200
 ROUNDS = 5
+# Holding out loosely alike texts together would turn their shared words into evidence against their class.
+LEAST_COSINE = 0.3
 
 
 def cluster(corpus: Corpus, labels: np.ndarray, seed: int) -> np.ndarray:
-    """A number for each text, from k-means by cosine within each class. One like no centre stays alone."""
+    """A number for each text, from k-means by cosine within each class. One far from its centre stays alone."""
     from scipy.sparse import csr_array
 
     vectors, texts = _class_vectors(corpus, labels), len(labels)
     centres = vectors[_far_apart(vectors, labels, seed)]
     for _ in range(ROUNDS):
-        rows, nearest = _largest(vectors @ centres.T)
+        rows, nearest, cosines = _largest(vectors @ centres.T)
         members = csr_array((np.ones(len(rows)), (nearest, rows)), shape=(centres.shape[0], texts))
         centres = _unit_rows(members @ vectors)
     clusters = np.arange(texts) + centres.shape[0]
-    clusters[rows] = nearest
+    close = cosines > LEAST_COSINE
+    clusters[rows[close]] = nearest[close]
     return clusters
 
 
@@ -60,10 +63,11 @@ def _unit_rows(matrix: "csr_array") -> "csr_array":
     return matrix
 
 
-def _largest(matrix: "csr_array") -> tuple[np.ndarray, np.ndarray]:
-    """The rows that are not empty, and the column of each one's largest value."""
+def _largest(matrix: "csr_array") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows that are not empty, and the column and size of each one's largest value."""
     lengths = np.diff(matrix.indptr)
     rows = np.flatnonzero(lengths)
     starts = matrix.indptr[rows]
-    is_largest = matrix.data == np.repeat(np.maximum.reduceat(matrix.data, starts), lengths[rows])
-    return rows, np.maximum.reduceat(np.where(is_largest, matrix.indices, -1), starts)
+    largest = np.maximum.reduceat(matrix.data, starts)
+    columns = np.where(matrix.data == np.repeat(largest, lengths[rows]), matrix.indices, -1)
+    return rows, np.maximum.reduceat(columns, starts), largest

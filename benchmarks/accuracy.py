@@ -1,0 +1,125 @@
+"""Accuracy of the default chain, the ensemble and `auto` on the test files, beside the peers.
+
+Each part rewrites its section of docs/accuracy.md. Only `cost` times anything: run it on a quiet machine.
+"""
+
+import logging
+import random
+import statistics
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from common import SEVEN, markdown_table, median_seconds, parser, read_set, sklearn_peer, write_section
+from peers import FAST, SUBWORD, FastText
+
+from lexchain.fitting import train
+from lexchain.model import Model
+from lexchain.registry import Registry
+from lexchain.search import plan_chain
+
+ENGLISH = SEVEN[:5]
+ENCODER = "Xenova/all-MiniLM-L6-v2"
+SHOTS, DRAWS = 10, 3
+
+#: From texts and labels to something that predicts.
+Fit = Callable[[list[str], list[str]], Any]
+
+
+def fit_chain(texts: list[str], labels: list[str], chain: str | None = None, **options: Any) -> Model:
+    registry = Registry()
+    return train(plan_chain(registry, chain, **options), registry, texts, labels)
+
+
+def fit_sklearn(texts: list[str], labels: list[str]) -> Any:
+    return sklearn_peer().fit(texts, labels)
+
+
+auto = partial(fit_chain, chain="auto")
+auto_with_encoder = partial(auto, encoder=ENCODER)
+
+
+def accuracy(model: Any, data: Path, name: str) -> float:
+    texts, labels = read_set(data, name, "test")
+    return 100 * statistics.fmean(a == b for a, b in zip(model.predict(texts), labels, strict=True))
+
+
+def table(data: Path, sets: tuple[str, ...], fits: dict[str, Fit]) -> str:
+    """A row for each way to fit, and then the chains that the searches chose."""
+    rows, chosen = [], []
+    for title, fit in fits.items():
+        scores = []
+        for name in sets:
+            model = fit(*read_set(data, name))
+            scores.append(accuracy(model, data, name))
+            print(f"{title} on {name}: {scores[-1]:.2f}", flush=True)
+            if fit in (auto, auto_with_encoder):
+                chosen.append([name, f"`{model.chain.representation}`", f"`{model.chain.classifier}`"])
+        rows.append([title, *(f"{score:.1f}" for score in [*scores, statistics.fmean(scores)])])
+    tables = [markdown_table(["", *sets, "Mean"], rows)]
+    if chosen:
+        tables.append(markdown_table(["Set", "Chosen representation", "Chosen classifier"], chosen))
+    return "\n\n".join(tables)
+
+
+def peers(data: Path) -> str:
+    fasttext = {"fastText, fast": FastText(FAST).fit, "fastText, subword": FastText(SUBWORD).fit}
+    return table(data, SEVEN, {"scikit-learn": fit_sklearn, **fasttext})
+
+
+def offline(data: Path) -> str:
+    ensemble = partial(fit_chain, slots={"classifier": "ensemble"})
+    return table(data, SEVEN, {"Default chain": fit_chain, "With `ensemble`": ensemble, "`auto`": auto})
+
+
+def encoder(data: Path) -> str:
+    return table(data, ENGLISH, {"`auto` with the encoder": auto_with_encoder})
+
+
+def few(data: Path) -> str:
+    texts_of = defaultdict(list)
+    for text, label in zip(*read_set(data, "banking77"), strict=True):
+        texts_of[label].append(text)
+    labels = [label for label in texts_of for _ in range(SHOTS)]
+    draws = [
+        [text for texts in texts_of.values() for text in draw.sample(texts, SHOTS)]
+        for draw in map(random.Random, range(DRAWS))
+    ]
+    fits: dict[str, Fit] = {
+        "scikit-learn": fit_sklearn,
+        "Default chain": fit_chain,
+        "`auto`": auto,
+        "`auto` with the encoder": auto_with_encoder,
+    }
+    rows = []
+    for title, fit in fits.items():
+        scores = [accuracy(fit(texts, labels), data, "banking77") for texts in draws]
+        rows.append([title, *(f"{score:.1f}" for score in [*scores, statistics.fmean(scores)])])
+    return markdown_table(["", *(f"Draw {draw + 1}" for draw in range(DRAWS)), "Mean"], rows)
+
+
+def cost(data: Path) -> str:
+    auto(*read_set(data, "trec6"))  # Compiles the kernels.
+    seconds = {
+        title: [median_seconds(partial(fit, *read_set(data, name)), repeats=3) for name in SEVEN]
+        for title, fit in {"scikit-learn, one fit": fit_sklearn, "`auto`, search and fit": auto}.items()
+    }
+    peer = sum(next(iter(seconds.values())))
+    rows = [
+        [title, *(f"{time:.1f}" for time in [*times, sum(times)]), f"{sum(times) / peer:.1f}x"]
+        for title, times in seconds.items()
+    ]
+    return markdown_table(["Seconds", *SEVEN, "Sum", "Ratio"], rows)
+
+
+PARTS = {part.__name__: part for part in (peers, offline, encoder, few, cost)}
+
+if __name__ == "__main__":
+    command = parser(__doc__)
+    command.add_argument("parts", nargs="+", choices=PARTS)
+    arguments = command.parse_args()
+    logging.getLogger("lexchain").setLevel(logging.ERROR)
+    for part in arguments.parts:
+        write_section("accuracy.md", part, PARTS[part](arguments.data))
