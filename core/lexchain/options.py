@@ -1,14 +1,20 @@
 """A plugin's options: its typed fields, or the parameters of its own constructor."""
 
+import operator
 import sys
 from dataclasses import MISSING, dataclass
 from functools import cache, cached_property
 from inspect import Parameter, get_annotations, signature
+from math import isfinite
 from types import SimpleNamespace
-from typing import Any, get_type_hints
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+
+from annotated_types import Ge, Gt, Le, Lt
 
 from lexchain.errors import LexchainError
 from lexchain.spec import Spec, Sum, literal, render
+
+_BOUNDS = {Gt: "gt", Ge: "ge", Lt: "lt", Le: "le"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,9 @@ class Option:
 
     def validate(self, value: Any, owner: str) -> Any:
         """The value in the option's type. A bare word is tried as a number or constant, then as text."""
+        # Defaults such as `Nb(alpha=0.1)` are made on import, and listing plugins must not wait for pydantic.
+        if _is_plainly_valid(value, self.annotation):
+            return value
         from pydantic import ValidationError
 
         if self.annotation is Spec:
@@ -47,6 +56,19 @@ class Option:
                 problem = problem or error.errors()[0]["msg"]
         shown = render(value) if isinstance(value, Spec | Sum) else repr(plain(value, str))
         raise LexchainError(f"Option {self.name} of {owner} cannot be {shown}. {problem}.")
+
+
+def _is_plainly_valid(value: Any, annotation: Any) -> bool:
+    """Whether it is a number, truth value or text of just the right type, and within any bounds."""
+    base, *rules = get_args(annotation) if get_origin(annotation) is Annotated else [annotation]
+    if get_origin(base) is Literal:
+        return not rules and type(value) is str and value in get_args(base)
+    if type(value) is not base or base not in (bool, int, float, str):
+        return False
+    return (base is not float or isfinite(value)) and all(
+        (name := _BOUNDS.get(type(rule))) and getattr(operator, name)(value, getattr(rule, name))
+        for rule in rules
+    )
 
 
 def plain(value: Any, read: Any = literal) -> Any:

@@ -52,10 +52,12 @@ def test_a_model_names_the_package_that_it_lacks(site, cli, tickets, tmp_path, m
 
 def test_the_template_is_bm25(installed):
     model = TextClassifier(representation="bm25").fit(["a a b", "b", "c b"], [0, 1, 1]).model_
-    row = model.answer(["a a unknown"]).features.tocsr().toarray()[0]
-    # One text in three holds "a", and this text has three words against a mean of two.
-    expected = math.log(1 + 2.5 / 1.5) * 2 * 2.2 / (2 + 1.2 * (0.25 + 0.75 * 3 / 2))
-    assert row == pytest.approx([expected, 0, 0])
+    rows = model.answer(["a a b", "b", "c b"]).features.tocsr().toarray()
+    assert (rows**2).sum(axis=1).mean() == pytest.approx(1)
+    # The first text has three words against a mean of two. One text in three holds "a", and all hold "b".
+    damping = 1.2 * (0.25 + 0.75 * 3 / 2)
+    a, b = math.log(1 + 2.5 / 1.5) * 2 / (2 + damping), math.log(1 + 0.5 / 3.5) / (1 + damping)
+    assert rows[0] / rows[0, 1] == pytest.approx([a / b, 1, 0])
 
 
 def test_the_template_is_listed(installed, cli):

@@ -101,6 +101,10 @@ def new_process(bench: Bench) -> None:
     _round_trip(bench, lambda *given: call_elsewhere(_reload, *given), "when another process loads the model")
 
 
+#: After one of these fails, later checks would fail for the same cause and give the wrong remedy.
+BLOCKING = (shapes, determinism, learns_nothing, word_ids, model_file)
+
+
 def checks_for(kind: str) -> list[Callable[[Bench], None]]:
     """In an order in which a fault is first met by the check that knows its remedy."""
     learns = kind in ("representation", "classifier", "reliability")

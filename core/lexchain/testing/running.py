@@ -9,7 +9,7 @@ from lexchain.kinds import KINDS
 from lexchain.registry import Registry
 from lexchain.spec import Sum, parse
 from lexchain.testing.benches import BENCHES, Bench
-from lexchain.testing.checks import checks_for, model_file, shapes
+from lexchain.testing.checks import BLOCKING, checks_for
 from lexchain.testing.elsewhere import CannotSend
 from lexchain.testing.samples import split
 
@@ -101,6 +101,6 @@ def _run(bench: Bench, spec: str) -> Iterator[Result]:
             if isinstance(error, NoFeaturesError):
                 mend = "If the sample does not suit it, give your own: --data FILE, or texts= and labels=."
             yield Result(*which, "failed", str(error), mend)
-            blocker = one.__name__ if one in (shapes, model_file) else None
+            blocker = one.__name__ if one in BLOCKING else None
         else:
             yield Result(*which, "passed")

@@ -23,6 +23,8 @@ class Bm25(Representation):
         holding = (counts > 0).sum(axis=0)
         self.idf_ = np.log1p((len(corpus) - holding + 0.5) / (holding + 0.5))
         self.mean_length_ = counts.sum() / len(corpus)
+        # Linear classifiers do best on rows of length near 1.
+        self.idf_ /= np.sqrt(self.transform(corpus).power(2).sum() / len(corpus))
 
     def transform(self, corpus: Corpus):
         counts = self._count(corpus).tocoo()
