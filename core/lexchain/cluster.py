@@ -36,6 +36,9 @@ def connect(address: str) -> Iterator["Client"]:
             f"Cannot reach a Dask scheduler at {address}: {error}. "
             "Check that it runs, and that the address looks like tcp://127.0.0.1:8786."
         ) from error
+    chatter = logging.getLogger("distributed.client")
+    level = chatter.level
+    chatter.setLevel(logging.CRITICAL)  # It logs a traceback for what is raised below as one message.
     try:
         if not client.nthreads():
             logging.getLogger("lexchain").warning(
@@ -46,6 +49,7 @@ def connect(address: str) -> Iterator["Client"]:
         raise LexchainError(f"Lost the Dask scheduler at {address}. Check it, and run this again.") from error
     finally:
         client.close()
+        chatter.setLevel(level)
 
 
 def share(client: "Client", value: Any) -> str:

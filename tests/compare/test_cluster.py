@@ -18,7 +18,7 @@ def workers():
         "worker_dashboard_address": "127.0.0.1:0",
     }
     with (
-        dask.config.set({"distributed.scheduler.allowed-failures": 1}),
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
         distributed.LocalCluster(
             n_workers=2, threads_per_worker=1, processes=True, silence_logs=logging.CRITICAL, **loopback
         ) as local,

@@ -159,6 +159,13 @@ def test_every_format_shows_the_same_ranking(cli, tickets, tmp_path):
     assert summary["verdict"] in " ".join(table.split()) and table.endswith(summary["command"] + "\n")
 
 
+def test_a_narrow_terminal_cuts_no_number(cli, tickets, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    out = cli("compare", tickets, *GRID, "--sizes", "20,30,40,50,60,70,80").out
+    assert max(map(len, out.splitlines()[:-1])) <= 60
+    assert out.count("±") == 8 * 5 - 1 and "porter / wvtf / svm" in out
+
+
 def test_specs_stay_text_in_markdown_and_latex(cli, tickets):
     grid = ("compare", tickets, "--tokenizer", r"words,regex(pattern='\w+|[<&%_]')", "--format")
     assert r'"\\w+\|\[\<\&%\_\]"' in cli(*grid, "markdown").out

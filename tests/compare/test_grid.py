@@ -66,6 +66,7 @@ def test_a_file_holds_alternatives_and_whole_chains(tmp_path):
     ("text", "message"),
     [
         ('stemer = "porter"', "Did you mean 'stemmer'"),
+        ('chain = "auto"', "auto is a search"),
         ("stemmer = []", "is empty"),
         ("stemmer = 3", "must be a spec"),
         ('chain = "grid.toml"', "Unknown slot: 'chain'"),

@@ -4,6 +4,11 @@ import tempfile
 
 import pytest
 
+from lexchain.chain import Chain
+from lexchain.comparison.fingerprint import Fingerprints
+from lexchain.plugin import Stemmer
+from lexchain.registry import Registry
+
 
 @pytest.fixture
 def command(tickets, probes, tmp_path, monkeypatch):
@@ -57,6 +62,26 @@ def test_nothing_stale_is_reused(cli, command, probes, tmp_path, change):
         path.write_text(path.read_text().replace(*change[1:]))
     result = cli("compare", *command, *(change if len(change) == 1 else ()))
     assert result.code == 0 and len(probes.calls("fit")) == 4 + 5
+
+
+def is_recognised(chain=None, **slots):
+    registry = Registry()
+    resolved = Chain.resolve(registry, chain, slots)
+    return Fingerprints(registry).of(resolved) == Fingerprints(registry).of(resolved)
+
+
+@pytest.mark.parametrize("preset", ["default", "cber", "ninedim", "kaptein"])
+def test_joined_and_nested_plugins_can_resume(preset):
+    assert is_recognised(preset, classifier="ensemble")
+
+
+class Live(Stemmer):
+    def stem(self, words):
+        return words
+
+
+def test_a_class_from_a_live_session_never_resumes():
+    assert not is_recognised(stemmer=Live)
 
 
 def test_with_no_writable_home_the_temporary_folder_serves(cli, command, tmp_path, monkeypatch):

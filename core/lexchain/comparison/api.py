@@ -87,7 +87,11 @@ def run_comparison(
     engine = Engine(registry, study.texts, study.labels, study.groups, settings.seed, settings.target)
     journal = Journal(engine, grid.chains, study.splits)
     ranking = Ranking(study, grid, run_cells(engine, grid.chains, study.splits, journal, scheduler))
-    summary = summarise(ranking)
+    try:
+        summary = summarise(ranking)
+    except LexchainError:
+        journal.discard()  # Every chain failed, so there is nothing to resume.
+        raise
     best, default = summary["results"][0], Chain.resolve(registry, defaults=chain_defaults(settings.target))
     chosen = {
         slot: spec

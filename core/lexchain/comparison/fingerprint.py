@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import file_digest, sha256
@@ -23,6 +22,7 @@ from lexchain.stopwords import read_stop_words
 MOST_FILES = 5_000
 HASHED_BYTES = 2**24
 
+_LIBRARIES = {"site-packages", "dist-packages"}
 _IMPORTS = re.compile(rb"^[ \t]*(?:from +(\w+)|import +([\w., ]+))", re.MULTILINE)
 
 
@@ -33,7 +33,6 @@ def digest(*parts: Any) -> str:
 class Fingerprints:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
-        self._libraries = Path(sysconfig.get_path("purelib"))
         self._slots: dict[tuple[str, str], str] = {}
         self._sources: dict[Path, tuple[str, set[Path]]] = {}
         # The names of these folders spell out the version of every installed library.
@@ -52,10 +51,11 @@ class Fingerprints:
         named = [_contents(Path(name)) for name in _names(list(option_values(plugin).values()))]
         homes = {_home(base) for base in type(plugin).__mro__ if issubclass(base, Plugin)}
         # A class or object from a live Python session may differ from any file.
-        if None in homes or not plugin._registered[1]:
+        name, origin = plugin._registered
+        if None in homes or (name and not origin):
             return _unique()
         # Follow the imports, since a plugin's behaviour can change in a helper module.
-        waiting, code = {home for home in homes if home}, {}
+        waiting, code = {home for home in homes if home}, dict[Path, str]()
         while waiting := waiting - code.keys():
             home = waiting.pop()
             if home not in self._sources:
@@ -75,9 +75,9 @@ class Fingerprints:
         folders = [str(home.parent), *sys.path]
         specs = (PathFinder.find_spec(name, folders) for name in names - sys.stdlib_module_names - {""})
         places = (
-            place for spec in specs if spec for place in spec.submodule_search_locations or [spec.origin]
+            place for spec in specs if spec for place in spec.submodule_search_locations or [str(spec.origin)]
         )
-        return {Path(place) for place in places if place and not Path(place).is_relative_to(self._libraries)}
+        return {path for path in map(Path, places) if _LIBRARIES.isdisjoint(path.parts)}
 
 
 def _home(plugin_class: type) -> Path | None:

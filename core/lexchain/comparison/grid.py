@@ -108,6 +108,10 @@ def _bases(registry: Registry, chains: Any, files: list[Path], outer: bool = Tru
         else:
             base = {} if item == "default" else read_chain(registry, str(item))
             files.append(Path(str(item)))
+        if "candidates" in base:
+            raise LexchainError(
+                f"{item} is a search, not a chain. Run it with train, and compare the chain it prints."
+            )
         inner = _bases(registry, base.pop("chain"), files, False) if outer and "chain" in base else [{}]
         if strange := [slot for slot in base if slot not in SLOTS]:
             raise unknown("slot", str(strange[0]), SLOTS)
@@ -129,7 +133,7 @@ def _options(registry: Registry, slot: str, value: Any) -> list[str]:
 
 def _listed(value: Any, slot: str) -> list[Any]:
     """One value or a list as a list. Names of presets, stop lists and files are also split at commas."""
-    items = []
+    items: list[Any] = []
     for item in value if isinstance(value, list | tuple) else [value]:
         if (
             slot in ("chain", "stopwords")

@@ -11,10 +11,10 @@ from lexchain.comparison.splits import Split
 from lexchain.files import atomic_write
 from lexchain.stopwords import LISTS, read_stop_words
 
+Job = tuple[list[Chain], Split]
 
-def run_on_cluster(
-    address: str, engine: Engine, jobs: Sequence[tuple[list[Chain], Split]], finished: Finished
-) -> None:
+
+def run_on_cluster(address: str, engine: Engine, jobs: Sequence[Job], finished: Finished) -> None:
     splits = list(dict.fromkeys(split for _, split in jobs))
     numbers = {split: number for number, split in enumerate(splits)}
     stop_files = {chain.stopwords for family, _ in jobs for chain in family} - {"none", *LISTS}
@@ -23,31 +23,28 @@ def run_on_cluster(
         from distributed import KilledWorker, as_completed
 
         name = cluster.share(client, work)
-        pending, running = as_completed(loop=client.loop), {}
 
-        def submit(family: list[Chain], split: Split) -> None:
-            future = client.submit(_run_family, name, family, numbers[split], pure=False)
-            running[future] = family, split
-            pending.add(future)
+        def run(some: Sequence[Job]) -> list[Job]:
+            """Returns the jobs that Dask gave up on, because their workers kept dying."""
+            running = {
+                client.submit(_run_family, name, family, numbers[split], pure=False): (family, split)
+                for family, split in some
+            }
+            crashed = []
+            for future in as_completed(running, loop=client.loop):
+                family, split = running.pop(future)
+                try:
+                    for chain, cell in future.result().items():
+                        finished(chain, split, cell)
+                except KilledWorker:
+                    crashed.append((family, split))
+            return crashed
 
-        for job in jobs:
-            submit(*job)
-        for future in pending:
-            family, split = running.pop(future)
-            try:
-                cells = future.result()
-            except KilledWorker:
-                # Dask has tried other workers. Alone, only the chain that is to blame fails again.
-                cells = (
-                    {family[0]: Cell(error="It crashed every worker that ran it.")}
-                    if len(family) == 1
-                    else {}
-                )
-                for chain in family:
-                    if chain not in cells:
-                        submit([chain], split)
-            for chain, cell in cells.items():
-                finished(chain, split, cell)
+        # A crash takes down all that is on its worker. Only a cell that also crashes alone is to blame.
+        for family, split in run(jobs):
+            for chain in family:
+                if run([([chain], split)]):
+                    finished(chain, split, Cell(error="It crashed every worker that ran it."))
 
 
 def _run_family(name: str, family: list[Chain], split: int) -> dict[Chain, Cell]:

@@ -58,7 +58,7 @@ class Study:
         if self.has_test:
             number_labels(train.labels)  # The training rows must pass its checks by themselves.
         self.classes, self.labels = number_labels([label for part in parts for label in part.labels])
-        named = [group for part in parts for group in part.groups or [None] * len(part.texts)]
+        named = [group for part in parts for group in part.groups or [""] * len(part.texts)]
         self.groups = number_groups(named) if any(part.groups for part in parts) else None
 
         labels, groups = self.labels[: self.rows], None if self.groups is None else self.groups[: self.rows]

@@ -45,6 +45,10 @@ def specs_of(record: dict[str, Any], slots: Sequence[str]) -> list[str]:
     return ["-" if slot in record["unused"] else record["chain"][slot] for slot in slots]
 
 
+def short_name(record: dict[str, Any], slots: Sequence[str]) -> str:
+    return " / ".join(record["chain"][slot] for slot in slots if slot not in record["unused"])
+
+
 def name_of(record: dict[str, Any], slots: Sequence[str]) -> str:
     return ", ".join(f"{slot} {record['chain'][slot]}" for slot in slots if slot not in record["unused"])
 
@@ -125,15 +129,15 @@ def _verdict(summary: dict[str, Any], study: Study) -> str:
     if not others:
         return f"The only ranked chain ({name_of(best, summary['varied'])}) reaches {score}."
     tied = sum(record["tied_with_best"] for record in others)
-    rest = "the other chain" if len(others) == 1 else f"all {len(others):,} other chains"
+    rest = "the other chain" if len(others) == 1 else f"any of the {len(others):,} other chains"
     if not tied:
         standing = f"It is clearly better than {rest}."
     elif tied == len(others):
-        standing = f"It cannot be told apart from {rest.replace('all', 'any of the')}."
+        standing = f"It cannot be told apart from {rest}."
     else:
         standing = (
             f"It cannot be told apart from {tied:,} of the {len(others):,} other chains, "
-            f"and is clearly better than the remaining {len(others) - tied:,}."
+            f"and is clearly better than the rest."
         )
     if tied and not study.has_test and len(study.folds) < 10:
         standing += " More folds (--repeats 3) may separate them."

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from lexchain.comparison.summary import METRIC_NAMES, failure_line, specs_of
+from lexchain.comparison.summary import METRIC_NAMES, failure_line, short_name, specs_of
 from lexchain.reports import sheets
 from lexchain.reports.charts import Axis, Chart, Series
 from lexchain.reports.page import write_page
@@ -36,8 +36,7 @@ def write_comparison_report(
 
 
 def _label(record: dict[str, Any], summary: Summary) -> str:
-    specs = specs_of(record, [slot for slot in summary["varied"] if slot not in record["unused"]])
-    return f"{record['rank']}. {' · '.join(specs)}"
+    return f"{record['rank']}. {short_name(record, summary['varied'])}"
 
 
 def _score_axis(summary: Summary, values: list[float]) -> Axis:

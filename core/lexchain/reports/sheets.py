@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from lexchain.comparison.summary import METRIC_NAMES, specs_of
+from lexchain.comparison.summary import METRIC_NAMES, short_name, specs_of
 
 Summary = dict[str, Any]
+Columns = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,10 @@ class Sheet:
     rows: list[list[str]]
     text_columns: int
     caption: str = ""
+
+    @staticmethod
+    def of(columns: Columns, text_columns: int) -> "Sheet":
+        return Sheet(list(columns), [list(row) for row in zip(*columns.values(), strict=True)], text_columns)
 
     @property
     def width(self) -> int:
@@ -56,22 +61,32 @@ def _legend(summary: Summary) -> str:
 
 
 def sheets_of(summary: Summary, width: float = math.inf) -> list[Sheet]:
-    """A ranking that takes more characters than `width` goes on in a second table, by rank."""
+    """A table that takes more characters than `width` goes on in further ones, by rank."""
     standing, details = _standing(summary), _details(summary)
-    ranking = [_chains(summary, standing | details, _legend(summary))]
-    if ranking[0].width > width:
-        rows = [[str(rank), *cells] for rank, cells in enumerate(zip(*details.values(), strict=True), 1)]
-        ranking = [_chains(summary, standing, _legend(summary)), Sheet(["#", *details], rows, 1)]
-    return ranking + _others(summary)
+    sheets = [_with_specs(summary, standing | details, width=math.inf)]
+    if sheets[0].width > width:
+        sheets = [_with_specs(summary, standing, width), *_by_rank(details, width)]
+    sheets[0] = replace(sheets[0], caption=_legend(summary))
+    return sheets + _effects(summary) + _curves(summary, width)
 
 
-def _chains(summary: Summary, columns: dict[str, list[str]], caption: str = "") -> Sheet:
-    slots = summary["varied"]
-    rows = [
-        [f"{r['rank']}{' =' if r['tied_with_best'] and r['rank'] > 1 else ''}", *specs_of(r, slots), *cells]
-        for r, *cells in zip(summary["results"], *columns.values(), strict=True)
-    ]
-    return Sheet(["#", *map(str.capitalize, slots), *columns], rows, 1 + len(slots), caption)
+def _with_specs(summary: Summary, columns: Columns, width: float) -> Sheet:
+    """A column for each slot or, where there is no room for that, one for the whole chain."""
+    slots, results = summary["varied"], summary["results"]
+    ranks = {"#": [f"{r['rank']}{' =' if r['tied_with_best'] and r['rank'] > 1 else ''}" for r in results]}
+    specs = {slot.capitalize(): [specs_of(record, [slot])[0] for record in results] for slot in slots}
+    if (sheet := Sheet.of(ranks | specs | columns, 1 + len(slots))).width <= width:
+        return sheet
+    return Sheet.of(ranks | {"Chain": [short_name(record, slots) for record in results]} | columns, 2)
+
+
+def _by_rank(columns: Columns, width: float) -> list[Sheet]:
+    tables: list[Columns] = []
+    for name, column in columns.items():
+        if not tables or Sheet.of(tables[-1] | {name: column}, 1).width > width:
+            tables.append({"#": [str(rank) for rank in range(1, len(column) + 1)]})
+        tables[-1][name] = column
+    return [Sheet.of(table, 1) for table in tables]
 
 
 def _with_interval(results: Sequence[dict[str, Any]], key: str, sign: str = "") -> list[str]:
@@ -80,7 +95,7 @@ def _with_interval(results: Sequence[dict[str, Any]], key: str, sign: str = "") 
     return [f"{points(r[key], sign)} ±{points(reach)}" for r, reach in zip(results, reaches, strict=True)]
 
 
-def _standing(summary: Summary) -> dict[str, list[str]]:
+def _standing(summary: Summary) -> Columns:
     results = summary["results"]
     return {
         heading(summary["metric"]): _with_interval(results, summary["metric"]),
@@ -88,7 +103,7 @@ def _standing(summary: Summary) -> dict[str, list[str]]:
     }
 
 
-def _details(summary: Summary) -> dict[str, list[str]]:
+def _details(summary: Summary) -> Columns:
     results = summary["results"]
     columns = {heading(metric): _with_interval(results, metric) for metric in metrics_of(summary)[1:]}
     columns |= {name: [points(record[key]) for record in results] for key, name in extras_of(summary).items()}
@@ -97,22 +112,24 @@ def _details(summary: Summary) -> dict[str, list[str]]:
     }
 
 
-def _others(summary: Summary) -> list[Sheet]:
-    sheets, metric, results = [], summary["metric"], summary["results"]
-    if effects := summary["effects"]:
-        rows = [
-            [
-                e["slot"],
-                ", ".join(f"{spec} {points(mean)}" for spec, mean in e["means"].items()),
-                points(e["spread"]),
-            ]
-            for e in effects
+def _effects(summary: Summary) -> list[Sheet]:
+    headers = ["Slot", f"Mean {METRIC_NAMES[summary['metric']]}, all else equal", "Spread"]
+    rows = [
+        [
+            e["slot"],
+            ", ".join(f"{spec} {points(mean)}" for spec, mean in e["means"].items()),
+            points(e["spread"]),
         ]
-        sheets.append(Sheet(["Slot", f"Mean {METRIC_NAMES[metric]}, all else equal", "Spread"], rows, 2))
-    if "curve" in results[0]:
-        columns = {
-            f"{point['rows']:,} rows": [points(record["curve"][step][metric]) for record in results]
-            for step, point in enumerate(results[0]["curve"])
-        }
-        sheets.append(_chains(summary, columns, f"Learning curves: {METRIC_NAMES[metric]} by training rows."))
-    return sheets
+        for e in summary["effects"]
+    ]
+    return [Sheet(headers, rows, 2)] if rows else []
+
+
+def _curves(summary: Summary, width: float) -> list[Sheet]:
+    metric, results = summary["metric"], summary["results"]
+    columns = {
+        f"{point['rows']:,} rows": [points(record["curve"][step][metric]) for record in results]
+        for step, point in enumerate(results[0].get("curve", []))
+    }
+    caption = f"Learning curves: each chain's {METRIC_NAMES[metric]} by the number of training rows."
+    return [replace(sheet, caption=caption) for sheet in _by_rank(columns, width)]
