@@ -142,7 +142,8 @@ class Registry:
                     raise PluginError(f"{needs} from the package {package}, which is broken: {entry.error}")
             if any(entry.package == package for entry in self._each()):
                 raise PluginError(
-                    f"{needs}, which this release of {package} lacks. Install the one that `lexchain info` names."
+                    f"{needs}, which is not installed: this release of {package} lacks it. "
+                    "Install the release that `lexchain info` names."
                 )
             raise PluginError(f"{needs}, which is not installed. Install the package {package}.")
         # A class's name in the registry depends on what else was installed, and its own name does not.

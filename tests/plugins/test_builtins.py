@@ -25,9 +25,10 @@ def test_every_built_in_passes_the_kit(kind, name):
     assert not [str(result) for result in results if result.status != "passed"]
 
 
-def test_listing_imports_nothing_heavy(modules_after):
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_listing_imports_nothing_heavy(modules_after, flags):
     heavy = {"pydantic", "scipy", "numba", "polars", "sklearn", "nltk", "joblib", "matplotlib", "onnxruntime"}
-    assert sorted(heavy & modules_after("plugins")) == []
+    assert sorted(heavy & modules_after("plugins", *flags)) == []
 
 
 def test_the_listing_has_presets_and_no_errors(cli):

@@ -4,12 +4,22 @@ from textwrap import fill
 from typing import Annotated, Any
 
 from typer import Argument, Context, Exit, Option, Typer
+from typer.core import TyperGroup
 
 from lexchain.cli import flags, terminal
 
 WIDTH = 110
 
-plugins = Typer(rich_markup_mode=None)
+
+class _Group(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # typer imports pydantic for any option that takes a value, given or not, which slows a plain listing.
+        if args in ([], ["--json"]):
+            self.params = [option for option in self.params if option.name != "files"]
+        return super().parse_args(ctx, args)
+
+
+plugins = Typer(cls=_Group, rich_markup_mode=None)
 
 
 @plugins.callback(invoke_without_command=True)
