@@ -13,13 +13,14 @@ WIDTH = 110
 
 class _Group(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        # typer imports pydantic for any option that takes a value, given or not, which slows a plain listing.
+        # typer imports pydantic for any option whose value is not a bool, given or not, which slows a plain
+        # listing. For the same reason, --help has a default below.
         if args in ([], ["--json"]):
             self.params = [option for option in self.params if option.name != "files"]
         return super().parse_args(ctx, args)
 
 
-plugins = Typer(cls=_Group, rich_markup_mode=None)
+plugins = Typer(cls=_Group, rich_markup_mode=None, context_settings={"default_map": {"help": False}})
 
 
 @plugins.callback(invoke_without_command=True)
