@@ -15,15 +15,11 @@ from lexchain.search import choose_chain, plan_chain
 REGISTRY = Registry()
 
 
-class Initial(Representation):
-    """Stands in for an encoder: the first letter of the text."""
-
-    broken: bool = False
+class Missing(Representation):
+    """An encoder whose model cannot be had."""
 
     def transform(self, corpus):
-        if self.broken:
-            raise LexchainError("No such model.")
-        return np.array([[1, -1] if text[0] == "a" else [-1, 1] for text in corpus.texts])
+        raise LexchainError("No such model.")
 
 
 @pytest.fixture(scope="module")
@@ -61,15 +57,16 @@ def test_a_fixed_slot_holds_in_every_candidate():
 
 
 def test_an_added_chain_wins_where_it_is_best(tmp_path):
-    texts = [f"word{n} and more{'!?'[n % 2]}" for n in range(80)]
+    labels = np.random.default_rng(0).integers(0, 2, 80)
+    texts = [f"word{n} and more{'!?'[label]}" for n, label in enumerate(labels)]
     (tmp_path / "marks.toml").write_text('tokenizer = "whitespace"')
-    found = choose_chain(REGISTRY, texts, np.arange(80) % 2, effort="low", also=[tmp_path / "marks.toml"])
+    found = choose_chain(REGISTRY, texts, labels, effort="low", also=[tmp_path / "marks.toml"])
     assert found.chain.tokenizer == "whitespace"
 
 
 def test_an_encoder_that_fails_stops_the_search(example):
     with pytest.raises(LexchainError, match="No such model"):
-        choose_chain(Registry.with_plugins([Initial]), *example, encoder="initial(broken=true)")
+        choose_chain(Registry.with_plugins([Missing]), *example, encoder="missing()")
 
 
 def test_a_failed_candidate_is_reported(example, tmp_path):

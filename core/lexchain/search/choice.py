@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from lexchain.chain import SLOTS, Chain
+from lexchain.chain import Chain
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,9 @@ class Choice:
         return {"rows": self.rows, "tried": tried}
 
     def to_toml(self) -> str:
-        """The winner as a chain file, with the other candidates in comments above it."""
+        """The winner as a chain file, with every candidate in comments above it."""
         if not any(entry.rounds for entry in self.tried):
             return f"# There was nothing to compare, so this is the first candidate.\n{self.chain.to_toml()}"
-        slots = [slot for slot in SLOTS if len({getattr(entry.chain, slot) for entry in self.tried}) > 1]
         lines = [
             f"Tried {len(self.tried)} chains on {self.rows:,} rows. Poor ones ran fewer rounds.",
             "Points are the accuracy on held-out rows, less the winner's.",
@@ -40,17 +39,21 @@ class Choice:
             "points  rounds  chain",
         ]
         for entry in self.tried:
-            points = (
-                "winner"
-                if entry.chain == self.chain
-                else "failed"
-                if entry.lead is None
-                else f"{100 * entry.lead:+.1f}"
-            )
-            first, *others = [getattr(entry.chain, slot) for slot in slots] + (
-                [entry.error] if entry.error else []
-            )
-            lines += [f"{points:>6}  {entry.rounds:>6}  {first}", *(" " * 18 + line for line in others)]
+            points = "failed" if entry.lead is None else f"{100 * entry.lead:+.1f}"
+            points = "winner" if entry.chain == self.chain else points
+            lines += [
+                f"{points:>6}  {entry.rounds:>6}  {entry.chain.representation}",
+                *(" " * 18 + line for line in self._details(entry)),
+            ]
         # A line break in a spec or a message must not end its comment.
         comments = (f"# {part}".rstrip() for line in lines for part in line.splitlines() or [""])
         return "\n".join([*comments, self.chain.to_toml()])
+
+    def _details(self, entry: Tried) -> list[str]:
+        """The classifier, the other slots that differ from the winner's, and any error."""
+        others = [
+            f"{slot} = {spec}"
+            for slot, spec in entry.chain
+            if slot not in ("representation", "classifier") and spec != getattr(self.chain, slot)
+        ]
+        return [entry.chain.classifier, *others, *([entry.error] if entry.error else [])]

@@ -15,7 +15,7 @@ CLUSTER_TEXTS = 30
 FEWEST_A_CLASS, MOST_A_CLASS = 10, 200
 ROUNDS = 5
 # Holding out loosely alike texts together would turn their shared words into evidence against their class.
-LEAST_COSINE = 0.3
+LEAST_COSINE = 0.2
 
 
 def cluster(corpus: Corpus, labels: np.ndarray, seed: int) -> np.ndarray:
