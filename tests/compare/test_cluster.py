@@ -50,6 +50,13 @@ def test_a_promise_is_the_same_on_a_cluster(workers, compared, tickets):
     assert compared(*command, "--scheduler", workers.scheduler_address) == compared(*command)
 
 
+def test_only_the_chain_that_crashes_workers_is_blamed(workers, compared, tickets, probes):
+    grid = ("--plugin", probes.path, "--folds=2", "--classifier=nb,centroid(at=-1, how=kill)")
+    summary = compared(tickets, *grid, "--scheduler", workers.scheduler_address)
+    assert [record["chain"]["classifier"] for record in summary["results"]] == ["nb"]
+    assert [failure["error"] for failure in summary["failures"]] == ["It crashed every worker that ran it."]
+
+
 def test_no_scheduler_at_the_address(cli, tickets, monkeypatch):
     pytest.importorskip("distributed", reason="needs the extra `dask`")
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)

@@ -75,7 +75,7 @@ NOISE = {
 }
 
 
-@pytest.mark.parametrize("folds", [3, 5, 10])
+@pytest.mark.parametrize("folds", [3, 5, 9, 10])
 @pytest.mark.parametrize("mix", NOISE.values(), ids=NOISE)
 def test_twenty_equal_chains_on_folds_keep_the_level(folds, mix):
     # Noise with just the correlation between folds that the correction assumes, so that it leaves no slack.
