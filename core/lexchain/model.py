@@ -86,15 +86,14 @@ class Model:
 
         def record(answers: Answers) -> np.ndarray:
             scored = np.zeros(len(answers.predicted), record_type(top))
-            scored["confidence"], scored["classes"][:, 0] = (
-                in_steps(self.confidence(answers)),
-                answers.predicted,
-            )
+            confidence = self.confidence(answers)
+            scored["confidence"], scored["classes"][:, 0] = in_steps(confidence), answers.predicted
             if top > 1:
                 scored["classes"] = np.argsort(-answers.scores, axis=1, kind="stable")[:, :top]
             if self.promise or for_gate:
                 familiarity, recognised = self.familiarity.measure(answers.corpus, answers.predicted)
-                scored["familiarity"] = in_steps(familiarity)
+                # New words matter less where the answer is sure without them, as in "what is a quokka?".
+                scored["familiarity"] = in_steps(familiarity * confidence)
                 scored["flaw"][~(recognised & _has_features(answers.features))] = UNKNOWN_WORDS
             scored["flaw"][~np.fromiter(map(bool, map(str.strip, answers.corpus.texts)), bool)] = EMPTY
             return scored

@@ -55,8 +55,7 @@ def predict(
     table = open_table(data, flags.layout(text, sheet, encoding))
     model = flags.model(model_file, plugins)
     if not model.promise:
-        parts = ((frame, model.score(table.texts(frame), top)) for frame in table.batches())
-        _write(model, parts, Verdict("unchecked"), output, table)
+        _write(model, spool.stream(model, table, top), Verdict("unchecked"), output, table)
         return
     with writing_to("a temporary file"), TemporaryFile() as records:
         verdict = model.judge(spool.score_table(model, table, top, records))

@@ -54,7 +54,7 @@ class Familiarity:
     @cached_property
     def _weights(self) -> tuple[np.ndarray, float]:
         """The surprise of each stem, and of a new one."""
-        counts = self.usage.sum(axis=1).astype(np.float64)
+        counts = self.usage.astype(np.float64).sum(axis=1)
         return np.log((counts.sum() + 2) / (counts + 1)), float(np.log(counts.sum() + 2))
 
     def to_parts(self) -> dict[str, Any]:

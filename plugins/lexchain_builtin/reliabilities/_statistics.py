@@ -58,7 +58,7 @@ class Memory:
         stems = Vocabulary(training.corpus.stems)
         keys = np.unique(_keys(training.corpus, stems.find(training.corpus.stems), labels))
         blocks = [number for number, block in enumerate(features.blocks) if not block.has_negatives()]
-        seconds = [Nb(alpha=0.02), Nb(alpha=0.1, variant="complement")] if blocks else []
+        seconds = [Nb(alpha=0.02), Nb(alpha=0.1, variant="complement")] if blocks else []  # type: ignore[call-arg]
         for second in seconds:
             second.fit(Features(features.blocks[n] for n in blocks), np.unique_inverse(labels)[1])
         sizes = np.bincount(labels, minlength=training.class_count)
@@ -74,7 +74,7 @@ class Memory:
             scores[:, 0] - scores[:, 1],
             scores[:, 0] - scores[:, :3][:, -1],
             -(spread * np.log(spread + 1e-300)).sum(axis=1),
-            *np.log1p(self.class_sizes[classes[:, :2]]).T,
+            *(self.class_sizes[classes[:, :2]] / len(self.labels)).T,
         ]
         others = thread_map(lambda part: part(answers), [self._neighbours, self._opinions, self._words])
         return np.column_stack(own + [column for part in others for column in part])

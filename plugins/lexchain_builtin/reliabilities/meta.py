@@ -17,6 +17,8 @@ ENOUGH_ANSWERS = 30_000
 #: Each statistic enters as this many straight pieces between its quantiles, so its effect may bend.
 PIECES = 4
 CALIBRATION_FOLDS = 3
+#: The odds that a repeated text is right are taken to be at least this many times those of a new text.
+REPEAT_ODDS = 1.5
 
 
 class Cases(NamedTuple):
@@ -44,7 +46,7 @@ class Meta(Reliability):
 
     data: Annotated[list[MetaData], MinLen(1)] | MetaData = ["statistics", "distribution"]
     scope: Literal["global", "local"] = "global"
-    learner: Classifier = Logreg(C=0.25, tol=0.001)
+    learner: Classifier = Logreg(C=0.25, tol=0.001)  # type: ignore[call-arg]
     folds: Annotated[int, Ge(2), Le(100)] = 5
 
     def fit(self, training: Training) -> None:
@@ -126,12 +128,12 @@ class Meta(Reliability):
             repeats.eliminate_zeros()
             blocks.append(Block("repeats", repeats))
         if self._uses("distribution"):
-            cells = (
-                shares(scores, self.unit_).ravel(),
-                classes.ravel(),
-                np.arange(len(classes) + 1) * classes.shape[1],
-            )
-            blocks.append(Block("distribution", csr_array(cells, shape=(len(classes), width))))
+            ranked = shares(scores, self.unit_)
+            cells = ranked.ravel(), classes.ravel(), np.arange(len(ranked) + 1) * ranked.shape[1]
+            blocks += [
+                Block("by rank", ranked),
+                Block("by class", csr_array(cells, shape=(len(ranked), width))),
+            ]
         return Features(blocks)
 
     def _learn(self, features: Features, cases: Cases) -> tuple[Judges, np.ndarray]:
@@ -155,12 +157,12 @@ class Meta(Reliability):
 
 
 def _echoes_needed(right: np.ndarray, repeats: np.ndarray) -> int:
-    """How many training rows to ask again, so that a repeated text is right as often as a new one.
+    """How many training rows to ask again, so that a repeated text is right more often than a new one.
 
     A code book lists a title twice only to give it two codes, while real answers repeat with the same code.
     Without this, a code book would teach that a repeated text is wrong.
     """
-    odds = right[~repeats].sum() / ((~right[~repeats]).sum() + 1)
+    odds = REPEAT_ODDS * right[~repeats].sum() / ((~right[~repeats]).sum() + 1)
     return int(np.clip(odds * (~right[repeats]).sum() - right[repeats].sum(), 0, len(right)))
 
 
