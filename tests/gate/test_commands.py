@@ -130,11 +130,12 @@ def test_certify_refuses_a_sample_that_is_not_whole(promised, audit, spoil, mess
         promised.certify(spoil(audit), 0.2)
 
 
-def test_certify_refuses_a_model_that_may_have_learned_from_the_sample(rows, audit):
+def test_certify_refuses_a_model_that_may_have_learned_from_the_sample(rows, audit, shifted):
     texts, labels = rows(300)
     retrained = TextClassifier().fit(texts + audit["text"].to_list(), labels + audit["label"].to_list())
     with pytest.raises(LexchainError, match="another model"):
         retrained.certify(audit, 0.2)
+    assert len(set(retrained.sample(shifted[0], 400)["row"]) & set(audit["row"])) < 150
 
 
 @pytest.mark.parametrize("mark", ["?", "biling"])

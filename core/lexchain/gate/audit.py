@@ -41,13 +41,15 @@ def sample(model: Model, parts: Callable[[], Iterable[Sequence[str]]], size: int
     if size > evidence.rows:
         log.warning(f"The batch has only {evidence.rows:,} texts, so the sample is all of them.")
         size = evidence.rows
-    chosen = set(np.random.default_rng(seed).choice(evidence.rows, size, replace=False).tolist())
+    # A model that has learned from an earlier sample must not be tested on the same rows.
+    random = np.random.default_rng([seed, int(_identity(model), 16)])
+    chosen = set(random.choice(evidence.rows, size, replace=False).tolist())
     numbered = enumerate((text for part in parts() for text in part), 1)
     written = ((row, text) for row, text in numbered if text.strip())
     rows, texts = zip(*(pair for place, pair in enumerate(written) if place in chosen), strict=True)
     starts = tuple(starts_of(evidence.confidence).tolist())
     draw = Draw(fingerprint(evidence.digest), size, seed, _identity(model), starts)
-    seals = [draw.seal(place + 1, str(rows[place]), texts[place]) for place in range(size)]
+    seals = [draw.seal(place, text) for place, text in enumerate(texts, 1)]
     blank = pl.Series([None] * size, dtype=pl.String)
     return pl.DataFrame(dict(zip(COLUMNS, [rows, texts, blank, [draw.batch] * size, seals], strict=True)))
 
@@ -67,7 +69,7 @@ def certify(model: Model, audit: pl.DataFrame, target: Target) -> Model:
     if draw.model != _identity(model):
         raise LexchainError(
             "The sample was drawn for another model. This one may have learned from it, so it proves nothing. "
-            "Certify that model, or draw a new sample with another seed."
+            "Certify that model, or draw a new sample for this one."
         )
     check_labelled(rows, labels)
     numbers = {name: number for number, name in enumerate(model.class_names)} | {CANNOT_CODE: -1}

@@ -31,10 +31,10 @@ class Draw:
     model: str
     starts: tuple[int, ...]
 
-    def seal(self, place: int, row: str, text: str) -> str:
+    def seal(self, place: int, text: str) -> str:
         head = "-".join(map(str, [f"{place}of{self.size}", self.seed, self.model, *self.starts]))
         # Spreadsheets change line ends and spaces, and the model does not mind.
-        return f"{head}-{short_hash(head, self.batch, row, unicodedata.normalize('NFC', text).split())}"
+        return f"{head}-{short_hash(head, self.batch, unicodedata.normalize('NFC', text).split())}"
 
 
 def check_seals(
@@ -51,7 +51,7 @@ def check_seals(
         place, size, seed = map(int, match.group(1, 2, 3))
         starts = sorted((min(int(start), STEPS) for start in match[5].split("-")[:-1]), reverse=True)
         draw = Draw(batch, size, seed, match[4], tuple(starts))
-        if draw.seal(place, row, text) != seal or not 1 <= place <= size:
+        if draw.seal(place, text) != seal or not 1 <= place <= size:
             raise LexchainError(
                 f"Row {number:,} of the sample (row {row} of the batch) was added or changed. Fill in only the "
                 "label. If a spreadsheet rewrote the text, put it back, and draw samples as .xlsx."
