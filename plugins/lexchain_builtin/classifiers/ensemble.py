@@ -25,7 +25,7 @@ class Ensemble(Classifier):
     weights: one for each member. By default 1 for the first and 0.3 for each of the others.
     """
 
-    members: Annotated[list[Classifier], MinLen(1)] = [Svm(), Nb(alpha=0.03, priors="equal")]  # type: ignore[call-arg]
+    members: Annotated[list[Classifier], MinLen(1)] = [Svm(), Nb(alpha=0.03, priors="equal")]
     weights: list[Annotated[float, Gt(0), Le(1e6)]] | None = None
 
     def __init__(self, **options: Any) -> None:
