@@ -55,9 +55,7 @@ def write_section(page: str, name: str, markdown: str) -> None:
     print(markdown, end="\n\n")
     path = ROOT / "docs" / page
     section = f"<!-- {name} -->\n{markdown}\n<!-- /{name} -->"
-    text, found = re.subn(
-        f"<!-- {name} -->.*?<!-- /{name} -->", lambda _: section, path.read_text("utf-8"), flags=re.S
-    )
+    text, found = re.subn(f"<!-- {name} -->.*?<!-- /{name} -->", lambda _: section, path.read_text("utf-8"), flags=re.S)
     if not found:
         raise SystemExit(f"{path} has no section {name}")
     path.write_text(text, "utf-8")

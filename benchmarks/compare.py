@@ -57,12 +57,8 @@ def contenders(texts: list[str], labels: list[str]) -> dict[str, Callable[[], fl
     columns = [FunctionTransformer(partial(np.take, indices=n, axis=1)) for n in range(len(analyzers))]
     return {
         "`lexchain.compare`": lambda: compare(texts, labels, **grid)["accuracy"][0],
-        "`GridSearchCV` with NLTK's stemmers": lambda: grid_search(
-            texts, labels, {"counts__analyzer": analyzers}
-        ),
-        "`GridSearchCV` on texts stemmed beforehand": lambda: grid_search(
-            stemmed, labels, {"column": columns}
-        ),
+        "`GridSearchCV` with NLTK's stemmers": lambda: grid_search(texts, labels, {"counts__analyzer": analyzers}),
+        "`GridSearchCV` on texts stemmed beforehand": lambda: grid_search(stemmed, labels, {"column": columns}),
     }
 
 
@@ -82,9 +78,7 @@ def main() -> None:
     rows = [(name, f"{time:.2f}", f"{time / ours:.1f}x", f"{score:.1%}") for name, time, score in measured]
     table = markdown_table(["Search", "Seconds", "Time against lexchain", "Best accuracy"], rows)
     machine = f"{CORES} cores, {platform.machine()}, Python {platform.python_version()}"
-    write_section(
-        "compare.md", "compare-speed", f"{table}\n\nMedians of {options.repeats} run(s) on {machine}."
-    )
+    write_section("compare.md", "compare-speed", f"{table}\n\nMedians of {options.repeats} run(s) on {machine}.")
 
 
 if __name__ == "__main__":

@@ -6,9 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-SYLLABLES = [
-    first + vowel + last for first in "bdfghklmnprstvwz" for vowel in "aeiou" for last in ("", "n", "r")
-]
+SYLLABLES = [first + vowel + last for first in "bdfghklmnprstvwz" for vowel in "aeiou" for last in ("", "n", "r")]
 TOPIC_WORDS = 5_000
 TOPIC_SHARE = 0.25
 CHUNK = 100_000

@@ -27,12 +27,8 @@ LENGTHS = {
 def accuracy_table(data: Path, specs: list[str]) -> str:
     rows = []
     for spec in specs:
-        models = [
-            TextClassifier("ninedim", representation=spec).fit(*read_set(data, train)) for train, _ in TASKS
-        ]
-        scores = [
-            model.score(*read_set(data, test, "test")) for model, (_, test) in zip(models, TASKS, strict=True)
-        ]
+        models = [TextClassifier("ninedim", representation=spec).fit(*read_set(data, train)) for train, _ in TASKS]
+        scores = [model.score(*read_set(data, test, "test")) for model, (_, test) in zip(models, TASKS, strict=True)]
         rows.append([f"`{spec}`", *(f"{100 * score:.1f}" for score in scores)])
     return markdown_table(["With `svm`", *(a if a == b else f"{a} → {b}" for a, b in TASKS)], rows)
 
@@ -58,17 +54,11 @@ def speed(data: Path) -> None:
     write_section(PAGE, "speed", markdown_table(["Parser", "Sentences/s", "Against `spacy`"], rows))
 
 
-def compose(
-    pool: csr_array, labels: np.ndarray, k: int, random: np.random.Generator
-) -> tuple[Features, np.ndarray]:
+def compose(pool: csr_array, labels: np.ndarray, k: int, random: np.random.Generator) -> tuple[Features, np.ndarray]:
     """Examples that each add up k random sentences of one label, half of them for each label."""
     classes = np.arange(EXAMPLES) % 2
-    picks = np.concatenate(
-        [random.choice(np.flatnonzero(labels == label), k, replace=False) for label in classes]
-    )
-    mix = csr_array(
-        (np.full(len(picks), k**-0.5), picks, np.arange(EXAMPLES + 1) * k), (EXAMPLES, len(labels))
-    )
+    picks = np.concatenate([random.choice(np.flatnonzero(labels == label), k, replace=False) for label in classes])
+    mix = csr_array((np.full(len(picks), k**-0.5), picks, np.arange(EXAMPLES + 1) * k), (EXAMPLES, len(labels)))
     return Features.of(mix @ pool), classes
 
 
@@ -125,17 +115,8 @@ def length(data: Path) -> None:
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     (ROOT / "docs" / "images").mkdir(exist_ok=True)
     figure.savefig(ROOT / "docs" / "images" / "ninedim_length.png", dpi=90)
-    write_section(
-        PAGE, "length", markdown_table(["Set", "Representation", *(f"k = {k}" for k in shown)], rows)
-    )
-    headers = [
-        "Set",
-        "Representation",
-        "Columns",
-        "Features (kB)",
-        "Peak of training (MB)",
-        "Model file (kB)",
-    ]
+    write_section(PAGE, "length", markdown_table(["Set", "Representation", *(f"k = {k}" for k in shown)], rows))
+    headers = ["Set", "Representation", "Columns", "Features (kB)", "Peak of training (MB)", "Model file (kB)"]
     write_section(PAGE, "memory", markdown_table(headers, sizes))
 
 

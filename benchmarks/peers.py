@@ -33,9 +33,7 @@ class FastText:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "train.txt")
             path.write_text("".join(lines), "utf-8")
-            self.model = fasttext.train_supervised(
-                str(path), thread=os.cpu_count(), verbose=0, **self.settings
-            )
+            self.model = fasttext.train_supervised(str(path), thread=os.cpu_count(), verbose=0, **self.settings)
         return self
 
     def predict(self, texts: Sequence[str]) -> list[str]:

@@ -69,15 +69,9 @@ def validity(data: Path) -> Table:
 
 def accepted(data: Path) -> Table:
     def row(title: str, name: str, texts: list[str], labels: list[str]) -> list[str]:
-        return [
-            title,
-            *outcome([evaluate_model(trained(data, name, s).model_, texts, labels) for s in SEEDS]),
-        ]
+        return [title, *outcome([evaluate_model(trained(data, name, s).model_, texts, labels) for s in SEEDS])]
 
-    rows = [
-        row(name, name, *read_set(data, name, "test"))
-        for name in ("isco_nl", "banking77", "trec6", "snippets")
-    ]
+    rows = [row(name, name, *read_set(data, name, "test")) for name in ("isco_nl", "banking77", "trec6", "snippets")]
     texts, labels = read_set(data, "clinc150", "test")
     strays = read_set(data, "clinc150", "oos_test")[0]
     for count in (0, len(strays) // 2, len(strays)):
@@ -106,9 +100,7 @@ def reliabilities(data: Path) -> Table:
         )
         areas = median(margin, "risk_coverage_area"), median(meta, "risk_coverage_area")
         shares = [
-            f"{median(runs, key):.1%}"
-            for key in ("accepted_share", "calibration_error")
-            for runs in (margin, meta)
+            f"{median(runs, key):.1%}" for key in ("accepted_share", "calibration_error") for runs in (margin, meta)
         ]
         rows.append([name, *(f"{area:.4f}" for area in areas), f"{areas[1] / areas[0] - 1:+.0%}", *shares])
     headers = ["Area, margin", "Area, meta", "Change", "Accepted, margin", "Accepted, meta"]
@@ -119,10 +111,7 @@ def false_alarms(data: Path) -> Table:
     random, rows = np.random.default_rng(0), []
     for name in ("isco_nl", "banking77", "trec6", "clinc150"):
         estimator = trained(data, name, 0)
-        pool, size = (
-            estimator.model_.score(read_set(data, name, "test")[0]),
-            estimator.promise_["calibration_rows"],
-        )
+        pool, size = (estimator.model_.score(read_set(data, name, "test")[0]), estimator.promise_["calibration_rows"])
 
         def drifted(rows: int, pool: np.ndarray = pool, size: int = size) -> bool:
             reference, batch = (Evidence.of(pool[random.integers(len(pool), size=n)]) for n in (size, rows))
@@ -152,19 +141,9 @@ def blind_spot(data: Path) -> None:
             errors[column] += ((passed * wrong).mean() + slipped) / (passed.mean() + slipped) / len(SEEDS)
             for row, size in enumerate(BATCH_SIZES[:-1]):
                 for count in random.binomial(size, share, 100):
-                    batch = Evidence.of(random.choice(usual, size - count)) + Evidence.of(
-                        random.choice(stray, count)
-                    )
+                    batch = Evidence.of(random.choice(usual, size - count)) + Evidence.of(random.choice(stray, count))
                     detected[row, column] += promise.judge(batch).drifted / 100 / len(SEEDS)
-    print(
-        "Out of scope:",
-        OUT_OF_SCOPE_SHARES,
-        "Error:",
-        errors.round(3),
-        "Detected:",
-        detected.round(2),
-        sep="\n",
-    )
+    print("Out of scope:", OUT_OF_SCOPE_SHARES, "Error:", errors.round(3), "Detected:", detected.round(2), sep="\n")
     figure = Figure(figsize=(9, 3.3), layout="constrained")
     left, right = figure.subplots(1, 2)
     shares = 100 * np.array(OUT_OF_SCOPE_SHARES)
@@ -192,9 +171,7 @@ def speed(data: Path) -> Table:
     rows = []
     for name in ("tweet_sentiment", "banking77", "isco_nl"):
         ours, theirs = times(TextClassifier(max_error=0.05), name), times(sklearn_peer(), name)
-        rows.append(
-            [name, *(f"{seconds:.3g} s" for pair in zip(ours, theirs, strict=True) for seconds in pair)]
-        )
+        rows.append([name, *(f"{seconds:.3g} s" for pair in zip(ours, theirs, strict=True) for seconds in pair)])
     return ["Set", "Train with a promise", "Train, scikit-learn", "Decide", "Predict, scikit-learn"], rows
 
 
@@ -202,9 +179,7 @@ PARTS = {part.__name__: part for part in (accepted, validity, false_alarms, reli
 
 if __name__ == "__main__":
     options = parser(__doc__)
-    options.add_argument(
-        "--only", nargs="+", choices=PARTS, help="default: all but speed, which needs a quiet machine"
-    )
+    options.add_argument("--only", nargs="+", choices=PARTS, help="default: all but speed, which needs a quiet machine")
     arguments = options.parse_args()
     logging.getLogger("lexchain").setLevel(logging.ERROR)
     for part in arguments.only or list(PARTS)[:-1]:

@@ -25,10 +25,7 @@ from lexchain.registry import Registry
 
 OPENERS = {
     "lexchain": ("from lexchain import wordnet", "wordnet.load().senses(['dogs'])"),
-    "nltk": (
-        "import nltk; nltk.data.path.append({!r}); from nltk.corpus import wordnet",
-        "wordnet.synsets('dogs')",
-    ),
+    "nltk": ("import nltk; nltk.data.path.append({!r}); from nltk.corpus import wordnet", "wordnet.synsets('dogs')"),
 }
 
 
@@ -77,9 +74,7 @@ def nltk_sawn(texts, similarity):
         known = [word for word in dict.fromkeys(words) if senses(word)]
         for word in known:
             others = [senses(other) for other in known if other != word]
-            sums = [
-                sum(max(similarity(*sorted((a, b))) for b in other) for other in others) for a in senses(word)
-            ]
+            sums = [sum(max(similarity(*sorted((a, b))) for b in other) for other in others) for a in senses(word)]
             results.append((senses(word)[np.argmax(sums)], max(sums) / max(1, len(others))))
     return results
 
@@ -88,9 +83,7 @@ def main():
     parser = argparse.ArgumentParser(description="Time WordNet against NLTK.")
     parser.add_argument("shared", type=Path, help="the folder that holds data/ and nltk_data/")
     parser.add_argument("--texts", type=int, default=100, help="snippets for NLTK; lexchain takes all")
-    parser.add_argument(
-        "--pairs", type=int, default=20_000, help="pairs for NLTK; lexchain takes 50 times more"
-    )
+    parser.add_argument("--pairs", type=int, default=20_000, help="pairs for NLTK; lexchain takes 50 times more")
     arguments = parser.parse_args()
     nltk_data = (arguments.shared / "nltk_data").resolve()
     nltk.data.path.append(str(nltk_data))

@@ -1,4 +1,5 @@
 import csv
+import logging
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -67,3 +68,18 @@ def cli(capfd):
         return SimpleNamespace(code=code, out=out, err=err)
 
     return command
+
+
+@pytest.fixture(scope="module")
+def workers():
+    distributed = pytest.importorskip("distributed", reason="needs the extra `dask`")
+    import dask
+
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        distributed.LocalCluster(
+            n_workers=2, threads_per_worker=1, processes=True, silence_logs=logging.CRITICAL, **loopback
+        ) as local,
+    ):
+        yield local

@@ -16,9 +16,7 @@ BLOCK = re.compile(r"(<!-- not run -->\n)?^```(\w*)\n(.*?)^```$", re.M | re.S)
 
 def examples(page):
     blocks = BLOCK.findall(page.read_text("utf-8"))
-    return [
-        (language, code) for skipped, language, code in blocks if language in ("sh", "python") and not skipped
-    ]
+    return [(language, code) for skipped, language, code in blocks if language in ("sh", "python") and not skipped]
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
@@ -28,14 +26,10 @@ def test_the_examples_run(page, tmp_path, request):
         (tmp_path / "data").symlink_to(request.getfixturevalue("shared") / "data")
     script = ["import subprocess"]
     for language, code in examples(page):
-        script.append(
-            code if language == "python" else f"subprocess.run(['bash', '-ec', {code!r}], check=True)"
-        )
+        script.append(code if language == "python" else f"subprocess.run(['bash', '-ec', {code!r}], check=True)")
     (tmp_path / "page.py").write_text("\n".join(script), "utf-8")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(
-        [sys.executable, "page.py"], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 

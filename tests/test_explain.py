@@ -75,9 +75,7 @@ def test_effects_worked_by_hand_for_a_third_party_chain():
 
 
 @pytest.mark.parametrize(
-    "slots",
-    [{}, {"chain": "cber"}, {"classifier": "knn"}, {"tokenizer": "whitespace", "stemmer": "porter"}],
-    ids=str,
+    "slots", [{}, {"chain": "cber"}, {"classifier": "knn"}, {"tokenizer": "whitespace", "stemmer": "porter"}], ids=str
 )
 def test_effects_are_those_of_really_deleting_the_words(example, slots):
     model = train(*example, **slots)
@@ -225,12 +223,7 @@ def promised(model, right):
     ("text", "right", "reason", "said"),
     [
         ("I want to return the coat for a refund", True, None, "reaches the"),
-        (
-            "My parcel came late, so I want a refund",
-            True,
-            "unsure",
-            "that the promise of at most 5% errors needs",
-        ),
+        ("My parcel came late, so I want a refund", True, "unsure", "that the promise of at most 5% errors needs"),
         ("ЖЖЖ", True, "unknown_words", "none of its words"),
         (" ", True, "empty", "no text"),
         (TEXT, False, "no_promise", "to promise at most 5% errors"),

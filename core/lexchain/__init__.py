@@ -6,12 +6,19 @@ from typing import TYPE_CHECKING, Any
 from lexchain.errors import LexchainError
 
 if TYPE_CHECKING:
+    from lexchain.comparison.api import compare
     from lexchain.estimator import TextClassifier, load
+    from lexchain.transformer import TextFeatures
 
-__all__ = ["LexchainError", "TextClassifier", "load"]
+__all__ = ["LexchainError", "TextClassifier", "TextFeatures", "compare", "load"]
 
 # Imported on first use, so that the command line need not wait for scikit-learn.
-_HOMES = {"TextClassifier": "estimator", "load": "estimator"}
+_HOMES = {
+    "TextClassifier": "estimator",
+    "load": "estimator",
+    "TextFeatures": "transformer",
+    "compare": "comparison.api",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -12,17 +12,7 @@ from lexchain.corpus import Corpus, Tokens
 from lexchain.discovery import cause
 from lexchain.errors import LexchainError, NoFeaturesError, PluginError
 from lexchain.features import Features
-from lexchain.kinds import (
-    Classifier,
-    Measure,
-    Plugin,
-    Reliability,
-    Representation,
-    Stemmer,
-    Tokenizer,
-    family,
-    name_of,
-)
+from lexchain.kinds import Classifier, Measure, Plugin, Reliability, Representation, Stemmer, Tokenizer, family, name_of
 from lexchain.strings import Strings
 
 if TYPE_CHECKING:

@@ -15,14 +15,7 @@ from lexchain.options import Option, options_of
 from lexchain.registry import Registry
 from lexchain.spec import Spec, render
 
-_TYPES = {
-    bool: "true | false",
-    int: "whole number",
-    float: "number",
-    str: "text",
-    NoneType: "none",
-    Spec: "spec",
-}
+_TYPES = {bool: "true | false", int: "whole number", float: "number", str: "text", NoneType: "none", Spec: "spec"}
 _BOUNDS = {"gt": ">", "ge": ">=", "lt": "<", "le": "<="}
 
 
@@ -47,9 +40,7 @@ def describe(registry: Registry, entry: Entry) -> dict[str, Any]:
     if entry.error:
         return record
     try:
-        return record | (
-            _preset(entry) if entry.kind == "preset" else _plugin(registry, registry.load(entry))
-        )
+        return record | (_preset(entry) if entry.kind == "preset" else _plugin(registry, registry.load(entry)))
     except PluginError as error:
         return record | {"error": str(error)}
 
@@ -61,7 +52,7 @@ def _preset(entry: Entry) -> dict[str, Any]:
     except (OSError, ValueError, TypeError) as error:
         raise PluginError(f"The {entry} cannot be read: {error}") from error
     comment = re.match(r"#(.*)", text)
-    return {"summary": comment[1].strip() if comment else "", "chain": chain}
+    return {"summary": comment[1].strip() if comment else "", "chain": {} if "candidates" in chain else chain}
 
 
 def _plugin(registry: Registry, plugin_class: type) -> dict[str, Any]:

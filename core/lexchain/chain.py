@@ -10,8 +10,9 @@ from pydantic import BaseModel, ConfigDict
 
 from lexchain.errors import LexchainError, unknown
 from lexchain.kinds import KINDS, family, needs_measure
+from lexchain.options import named_files, option_values
 from lexchain.registry import Registry
-from lexchain.stopwords import read_stop_words
+from lexchain.stopwords import as_setting, read_stop_words
 
 
 class Chain(BaseModel):
@@ -39,11 +40,13 @@ class Chain(BaseModel):
         given = read_chain(registry, "default") | dict(defaults or {})
         if chain not in (None, "default"):
             given |= read_chain(registry, str(chain))
+        if "candidates" in given:
+            raise LexchainError(f"{chain} is a search, not a chain. Run it with train, and use the chain it prints.")
         given |= {slot: value for slot, value in (slots or {}).items() if value is not None}
         for slot in given:
             if slot not in SLOTS:
                 raise unknown("slot", slot, SLOTS)
-        read_stop_words(stopwords := str(given.pop("stopwords")))
+        read_stop_words(stopwords := as_setting(given.pop("stopwords")))
         return cls(stopwords=stopwords, **{slot: registry.canonical(slot, given[slot]) for slot in KINDS})
 
     def create(self, registry: Registry, slot: str, seed: int = 0) -> Any:
@@ -57,6 +60,11 @@ class Chain(BaseModel):
                 vars(member)["measure"] = measure
         return plugin
 
+    def files(self, registry: Registry) -> list[Path]:
+        """The files that its stop list and options name, which no output may overwrite."""
+        plugins = (member for slot in KINDS for member in family(registry.create(slot, getattr(self, slot))))
+        return list(named_files([self.stopwords, *(list(option_values(plugin).values()) for plugin in plugins)]))
+
     def to_toml(self) -> str:
         return "".join(f"{slot} = {json.dumps(spec, ensure_ascii=False)}\n" for slot, spec in self)
 
@@ -66,10 +74,10 @@ SLOTS = tuple(Chain.model_fields)
 
 def read_chain(registry: Registry, name: str) -> dict[str, Any]:
     """The slots that a preset or a TOML file sets."""
-    if name in registry.names("preset"):
+    if registry.offers("preset", name):
         path = Path(registry.entry("preset", name).target)
     elif (path := Path(name)).suffix.lower() != ".toml" and not path.is_file():
-        raise unknown("preset or chain file", name, registry.names("preset"))
+        raise registry.unknown("preset or chain file", name, registry.names("preset"))
     try:
         return {slot.lower(): spec for slot, spec in tomllib.loads(path.read_text("utf-8-sig")).items()}
     except (OSError, ValueError) as error:

@@ -2,11 +2,12 @@
 
 import logging
 import pickle
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
 from lexchain.errors import LexchainError
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 CONNECT_SECONDS = 10
 
 _unpacking = Lock()
+
+K = TypeVar("K")
+R = TypeVar("R")
 
 
 @contextmanager
@@ -41,9 +45,7 @@ def connect(address: str) -> Iterator["Client"]:
     chatter.setLevel(logging.CRITICAL)  # It logs a traceback for what is raised below as one message.
     try:
         if not client.nthreads():
-            logging.getLogger("lexchain").warning(
-                f"The scheduler at {address} has no workers. Waiting for one."
-            )
+            logging.getLogger("lexchain").warning(f"The scheduler at {address} has no workers. Waiting for one.")
         yield client
     except (CancelledError, CommClosedError) as error:
         raise LexchainError(f"Lost the Dask scheduler at {address}. Check it, and run this again.") from error
@@ -98,3 +100,27 @@ def shared(name: str) -> Any:
                     f"A worker cannot load the work: {error}. Install the same lexchain and plugins on each."
                 ) from error
     return parcel["value"]
+
+
+def map_in_order(address: str, function: Callable[[Any], R], items: Iterable[tuple[K, Any]]) -> Iterator[tuple[K, R]]:
+    """(key, function(value)) for each (key, value). Keys stay here, and few values are under way at once."""
+    with connect(address) as client:
+        from distributed import KilledWorker
+
+        name, room = share(client, function), 2 * max(1, sum(client.nthreads().values()))
+        running: deque[tuple[K, Any]] = deque()
+        try:
+            for key, value in items:
+                # As bytes, or Dask would search every item of a long list for futures.
+                running.append((key, client.submit(_apply, name, pickle.dumps(value), pure=False)))
+                if len(running) >= room:
+                    yield running[0][0], running.popleft()[1].result()
+            yield from ((key, future.result()) for key, future in running)
+        except KilledWorker as error:
+            raise LexchainError(
+                "Some rows crashed every worker that took them. Give the workers more memory."
+            ) from error
+
+
+def _apply(name: str, value: bytes) -> Any:
+    return shared(name)(pickle.loads(value))

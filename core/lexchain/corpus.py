@@ -74,16 +74,14 @@ class Corpus:
         """Texts x words: how often each text holds each word. Stop words are not counted."""
         return tally(*self._kept, len(self.words))
 
-    def take(self, rows: np.ndarray) -> "Corpus":
+    def take(self, rows: np.ndarray | slice) -> "Corpus":
         """Some of the texts, exactly as if the others had never been read."""
         rows = np.arange(len(self))[rows]
         ids, offsets = take_runs(self.ids, self.offsets, rows)
         used = _renumber(ids, np.zeros(len(self.words), np.int32))
         words = self.words.take(used)
         stems = words if self.stems is self.words else self.stems.take(used)
-        return Corpus(
-            [self.texts[row] for row in rows.tolist()], words, stems, self.is_stop[used], ids, offsets
-        )
+        return Corpus([self.texts[row] for row in rows.tolist()], words, stems, self.is_stop[used], ids, offsets)
 
 
 @kernel

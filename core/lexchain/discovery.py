@@ -55,9 +55,7 @@ def installed_packages() -> list[tuple[str, Callable[[], list[Entry]]]]:
             for _, target in config.items("lexchain", raw=True)
         }
     except configparser.Error as error:
-        raise PluginError(
-            f"An installed package is damaged. Install it again, or remove it. {error}"
-        ) from error
+        raise PluginError(f"An installed package is damaged. Install it again, or remove it. {error}") from error
     return [
         (package, partial(entries_of, partial(_load, target), package, points[package, target]))
         for package, target in sorted(points)

@@ -1,20 +1,18 @@
 """The scikit-learn face of the engine."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
-from lexchain.chain import SLOTS, Chain
+from lexchain.chain import SLOTS
 from lexchain.errors import LexchainError
+from lexchain.explanation import Explanation, explain
 from lexchain.fitting import chain_defaults, train
 from lexchain.gate import wording
 from lexchain.gate.calibration import Calibration
@@ -22,7 +20,8 @@ from lexchain.gate.target import Target
 from lexchain.inputs import as_labels, as_texts
 from lexchain.model import Model
 from lexchain.registry import Registry
-from lexchain.stopwords import LISTS
+from lexchain.search import plan_chain
+from lexchain.stopwords import names_a_file
 from lexchain.storage import load_model, save_model
 
 if TYPE_CHECKING:
@@ -36,6 +35,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     `chain` is a preset or a TOML file. Each slot overrides it, with a spec or a plugin object. `stopwords` may
     also be a list of words, and `plugins` gives files or classes that specs name and no installed package offers.
+
+    With the chain `auto`, `effort`, `encoder` and `also` steer the search, as the flags of `train` do.
 
     With `max_error`, such as 0.05, `fit` promises that at most this share of the rows that `decide` accepts is
     wrong, with the given `confidence` (95% by default), for rows drawn like its calibration rows.
@@ -52,6 +53,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         measure: Any = None,
         classifier: Any = None,
         reliability: Any = None,
+        effort: str | None = None,
+        encoder: str | Path | None = None,
+        also: Sequence[str | Path] = (),
         max_error: float | str | None = None,
         confidence: float | str | None = None,
         plugins: Sequence[Any] = (),
@@ -65,6 +69,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self.measure = measure
         self.classifier = classifier
         self.reliability = reliability
+        self.effort = effort
+        self.encoder = encoder
+        self.also = also
         self.max_error = max_error
         self.confidence = confidence
         self.plugins = plugins
@@ -75,24 +82,27 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
         `calibration` is (texts, labels) or (texts, labels, groups), to use in place of a held-out fifth.
         """
-        target, registry = (
-            Target.if_given(self.max_error, self.confidence),
-            Registry.with_plugins(self.plugins),
-        )
-        with _as_setting(self.stopwords) as stopwords:
-            slots = {slot: getattr(self, slot) for slot in SLOTS} | {"stopwords": stopwords}
-            model = train(
-                Chain.resolve(registry, self.chain, slots, chain_defaults(target)),
+        target, registry = (Target.if_given(self.max_error, self.confidence), Registry.with_plugins(self.plugins))
+        slots = {slot: getattr(self, slot) for slot in SLOTS}
+        model = train(
+            plan_chain(
                 registry,
-                as_texts(X),
-                as_labels(y),
-                self.seed,
-                target=target,
-                groups=None if groups is None else as_labels(groups),
-                calibration=None if calibration is None else _as_calibration(calibration),
-            )
-        if stopwords is not self.stopwords:
-            model = replace(model, chain=model.chain.model_copy(update={"stopwords": "custom"}))
+                self.chain,
+                slots,
+                chain_defaults(target),
+                effort=self.effort,
+                encoder=self.encoder,
+                also=self.also,
+                seed=self.seed,
+            ),
+            registry,
+            as_texts(X),
+            as_labels(y),
+            self.seed,
+            target=target,
+            groups=None if groups is None else as_labels(groups),
+            calibration=None if calibration is None else _as_calibration(calibration),
+        )
         self.model_ = _announced(model)
         return self
 
@@ -125,11 +135,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         coded, verdict = self._model.decide(as_texts(texts), top)
         if verdict.drifted:
             log.warning(f"{wording.verdict(verdict)} Every row goes to review. Use sample and certify.")
-        elif (
-            verdict.drift == "unchecked"
-            and self._model.promise
-            and self._model.promise.terms.threshold is not None
-        ):
+        elif verdict.drift == "unchecked" and self._model.promise and self._model.promise.terms.threshold is not None:
             log.warning(wording.verdict(verdict))
         return coded
 
@@ -148,16 +154,16 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
         if not isinstance(labelled, pl.DataFrame):
             if not hasattr(labelled, "keys"):
-                raise LexchainError(
-                    "Give the table from `sample` as a data frame, with its labels filled in."
-                )
+                raise LexchainError("Give the table from `sample` as a data frame, with its labels filled in.")
             labelled = pl.DataFrame([_as_column(str(name), labelled[name]) for name in labelled])
         certified = copy(self)
         certified.max_error, certified.confidence = max_error, confidence
-        certified.model_ = _announced(
-            audit.certify(self._model, labelled, Target.parse(max_error, confidence))
-        )
+        certified.model_ = _announced(audit.certify(self._model, labelled, Target.parse(max_error, confidence)))
         return certified
+
+    def explain(self, text: str) -> Explanation:
+        """The words for and against the text's label, the runner-up and the decision."""
+        return explain(self._model, text)
 
     def save(self, path: str | Path) -> None:
         """Write the model file, which `lexchain.load` and the command line both open."""
@@ -188,27 +194,13 @@ def _as_column(name: str, values: Any) -> "pl.Series":
     return pl.Series(name, list(cells), strict=False)
 
 
-@contextmanager
-def _as_setting(stopwords: Any) -> Iterator[Any]:
-    """A chain names its stop list, so a list of words becomes a file for the time of the fit."""
-    if stopwords is None or isinstance(stopwords, str | Path):
-        yield stopwords
-        return
-    with TemporaryDirectory() as folder:
-        (path := Path(folder, "stopwords.txt")).write_text("\n".join(stopwords), "utf-8")
-        yield path
-
-
 def load(path: str | Path, plugins: Sequence[Any] = ()) -> TextClassifier:
     """Open a model file. `plugins` gives the files or classes that it needs and that no installed package offers."""
     model = load_model(Path(path), Registry.with_plugins(plugins))
     estimator = TextClassifier(**model.chain.model_dump(), plugins=plugins, seed=model.seed)
-    if model.chain.stopwords not in ("none", *LISTS):
+    if names_a_file(model.chain.stopwords):
         estimator.stopwords = list(model.preprocessor.stop_words)  # Never the path that the file names.
     if model.promise:
-        estimator.max_error, estimator.confidence = (
-            model.promise.terms.max_error,
-            model.promise.terms.confidence,
-        )
+        estimator.max_error, estimator.confidence = (model.promise.terms.max_error, model.promise.terms.confidence)
     estimator.model_ = model
     return estimator

@@ -93,8 +93,7 @@ def _curve(confidence: np.ndarray, right: np.ndarray) -> list[dict[str, float]]:
     thresholds, coverage, risk = risk_coverage(confidence, right)
     points = np.unique(np.searchsorted(coverage, np.arange(1, CURVE_POINTS + 1) / CURVE_POINTS))
     return [
-        {"threshold": float(thresholds[at]), "coverage": float(coverage[at]), "risk": float(risk[at])}
-        for at in points
+        {"threshold": float(thresholds[at]), "coverage": float(coverage[at]), "risk": float(risk[at])} for at in points
     ]
 
 
@@ -113,8 +112,7 @@ def evaluate(truth: Sequence[str], predicted: Sequence[str | None], confidence: 
         "risk_coverage_area": risk_coverage_area(confidence, right),
         "risk_coverage": _curve(confidence, right),
         "per_class": {
-            name: {key: values[number].item() for key, values in scores.items()}
-            for number, name in enumerate(names)
+            name: {key: values[number].item() for key, values in scores.items()} for number, name in enumerate(names)
         },
         "confusions": [
             {"label": label, "predicted": answer, "rows": rows}

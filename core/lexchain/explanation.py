@@ -10,7 +10,7 @@ import numpy as np
 from lexchain import calls
 from lexchain.corpus import Corpus
 from lexchain.errors import LexchainError
-from lexchain.kinds import family, name_of
+from lexchain.kinds import Representation, family, name_of
 from lexchain.model import BATCH_CHARACTERS, Model
 from lexchain.spans import Span, find_words, without
 
@@ -116,9 +116,7 @@ def _ask(model: Model, texts: Iterable[str], label: int, length: int) -> tuple[n
     """The label's lead in each text, and each one's own label. The texts are made a batch at a time."""
     waiting, results = iter(texts), []
     while batch := list(islice(waiting, max(1, BATCH_CHARACTERS // length))):
-        results.append(
-            model.each_batch(batch, lambda got: np.column_stack([_lead(got.scores, label), got.predicted]))
-        )
+        results.append(model.each_batch(batch, lambda got: np.column_stack([_lead(got.scores, label), got.predicted])))
     leads, labels = np.concatenate(results).T
     return leads, labels.astype(int)
 
@@ -147,10 +145,9 @@ def _notes(model: Model, corpus: Corpus) -> dict[str, list[str]]:
     """What each representation has to say. A note that two of them share is given once."""
     notes: dict[str, list[str]] = {}
     for plugin in family(model.predictor.representation):
-        if hasattr(plugin, "notes"):
+        if isinstance(plugin, Representation):
             given = {note for earlier in notes.values() for note in earlier}
-            with calls.blaming(plugin):
-                new = [note for note in dict.fromkeys(map(str, plugin.notes(corpus))) if note not in given]
+            new = [note for note in dict.fromkeys(calls.notes(plugin, corpus)) if note not in given]
             if new:
                 notes.setdefault(name_of(plugin), []).extend(new)
     return notes

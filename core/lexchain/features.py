@@ -42,9 +42,7 @@ class Block:
         if self._unscaled_norms is None:
             right = unsigned_parts(self.left if self.right is None else self.right)
             scratch = np.zeros(self.width, np.float32)
-            self._unscaled_norms = _squared_norms(
-                unsigned_parts(self.left), right, self.right is None, scratch
-            )
+            self._unscaled_norms = _squared_norms(unsigned_parts(self.left), right, self.right is None, scratch)
         return self._unscaled_norms * self.scale**2
 
     def premultiply(self, mix: Any = None) -> "csr_array":

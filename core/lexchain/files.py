@@ -10,13 +10,16 @@ from typing import BinaryIO
 from lexchain.errors import LexchainError
 
 
-def check_output(path: Path, inputs: Iterable[Path]) -> None:
+def check_output(path: Path, inputs: Iterable[Path | str | None]) -> None:
     """Refuse an output that would fail or destroy an input, before the long work starts."""
     with writing_to(path):
         if path.is_dir():
             raise LexchainError(f"Cannot write {path}: it is a folder. Give a file name.")
-        if path.is_file() and any(os.path.exists(other) and path.samefile(other) for other in inputs):
-            raise LexchainError(f"Cannot write {path}: it is also an input. Choose another output name.")
+        for other in filter(os.path.exists, filter(None, inputs)):
+            if path.is_file() and path.samefile(other):
+                raise LexchainError(f"Cannot write {path}: it is also an input. Choose another output name.")
+            if path.parent.exists() and path.parent.samefile(other):
+                raise LexchainError(f"Cannot write {path}: its folder is an input. Write it somewhere else.")
         if path.exists() and not os.access(path, os.W_OK):
             raise LexchainError(f"Cannot write {path}: it is read-only. Choose another output name.")
         if not _is_stream(path):

@@ -42,12 +42,8 @@ class Rows:
 
     def take(self, rows: np.ndarray) -> "Rows":
         all_texts = self.texts
-        texts = (
-            all_texts.take(rows) if isinstance(all_texts, Corpus) else [all_texts[r] for r in rows.tolist()]
-        )
-        return Rows(
-            texts, self.labels[rows], self.classes, None if self.groups is None else self.groups[rows]
-        )
+        texts = all_texts.take(rows) if isinstance(all_texts, Corpus) else [all_texts[r] for r in rows.tolist()]
+        return Rows(texts, self.labels[rows], self.classes, None if self.groups is None else self.groups[rows])
 
 
 #: Picks a chain, given the rows that it will be trained on. It never sees a calibration row.
@@ -68,9 +64,7 @@ def number_labels(labels: Any) -> tuple[np.ndarray, np.ndarray]:
     if len(classes) > limits.CLASSES:
         raise LexchainError(f"There are {len(classes):,} classes, and the limit is {limits.CLASSES:,}.")
     numbers = {label: number for number, label in enumerate(classes)}
-    dtype = (
-        labels.dtype if isinstance(labels, np.ndarray) else object if isinstance(classes[0], str) else None
-    )
+    dtype = labels.dtype if isinstance(labels, np.ndarray) else object if isinstance(classes[0], str) else None
     return np.array(classes, dtype), np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
 
 
@@ -118,9 +112,7 @@ def _given_rows(calibration: Calibration, classes: np.ndarray) -> Rows:
     numbers = {label: number for number, label in enumerate(classes.tolist())}
     labels = np.array([numbers.get(label, -1) for label in calibration.labels])
     if (labels < 0).all():
-        raise LexchainError(
-            "None of the calibration labels is a class of the training data. Check the column."
-        )
+        raise LexchainError("None of the calibration labels is a class of the training data. Check the column.")
     groups = None if calibration.groups is None else number_groups(calibration.groups)
     return Rows(calibration.texts, labels, classes, groups)
 
@@ -137,9 +129,7 @@ def _fit(chain: Chain | ChooseChain, registry: Registry, rows: Rows, seed: int) 
         representation, classifier, reliability = (
             chain.create(registry, slot, seed) for slot in ("representation", "classifier", "reliability")
         )
-        training = Training(
-            corpus, rows.labels, len(rows.classes), representation, classifier, rows.groups, seed
-        )
+        training = Training(corpus, rows.labels, len(rows.classes), representation, classifier, rows.groups, seed)
         training.represent()
         advance(1)
 
@@ -155,6 +145,4 @@ def _fit(chain: Chain | ChooseChain, registry: Registry, rows: Rows, seed: int) 
         learn_words = partial(Familiarity.learn, corpus, rows.labels, len(rows.classes))
         jobs: list[Callable[[], Any]] = [training.fit, fit_reliability, learn_words]
         predictor, _, familiarity = thread_map(run, jobs)
-    return Model(
-        chain, registry, rows.classes, preprocessor, predictor, reliability, len(corpus), seed, familiarity
-    )
+    return Model(chain, registry, rows.classes, preprocessor, predictor, reliability, len(corpus), seed, familiarity)

@@ -1,10 +1,35 @@
-"""Texts and labels as Python users hand them over."""
+"""Texts and labels as Python users and plugins hand them over."""
 
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lexchain.errors import LexchainError
+
+READ_CHARACTERS = 2**21
+
+
+def batches(texts: Sequence[str], rows: int, characters: int) -> Iterator[slice]:
+    """Runs of at most this many texts and, unless one text has more, characters. No texts make one empty run."""
+    start = 0
+    while True:
+        batch = texts[start : start + rows]
+        while len(batch) > 1 and sum(map(len, batch)) > characters:
+            batch = batch[: len(batch) // 2]
+        yield slice(start, start := start + len(batch))
+        if start >= len(texts):
+            return
+
+
+def read_texts(path: str | Path) -> Iterator[list[str]]:
+    """The column `text` of a file in any format that the commands read, a few megabytes at a time."""
+    from lexchain.tables import Layout, open_table
+
+    table = open_table(Path(path), Layout())
+    for texts in map(table.texts, table.batches()):
+        yield from (texts[rows] for rows in batches(texts, len(texts), READ_CHARACTERS))
 
 
 def as_texts(texts: Any) -> list[str]:

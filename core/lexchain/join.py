@@ -35,13 +35,12 @@ class Join(Representation):
 
     def transform(self, corpus: Corpus) -> Features:
         apply = thread_map if len(corpus.ids) > THREADED_TOKENS else map
-        return self._side_by_side(list(apply(lambda part: calls.transform(part, corpus), self.parts)))
+        parts = zip(self.parts, self.widths_, strict=True)
+        return self._side_by_side(list(apply(lambda part: calls.transform(part[0], corpus, part[1]), parts)))
 
     def _side_by_side(self, parts: Sequence[Features]) -> Features:
         return Features(
-            block.scaled(scale)
-            for part, scale in zip(parts, self.scales_, strict=True)
-            for block in part.blocks
+            block.scaled(scale) for part, scale in zip(parts, self.scales_, strict=True) for block in part.blocks
         )
 
     def column_names(self) -> list[str]:

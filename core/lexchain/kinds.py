@@ -95,10 +95,12 @@ class Representation(Plugin):
     kind = "representation"
     #: Set this to be handed the chain's measure, as `self.measure`.
     uses_measure: ClassVar[bool] = False
+    #: Clear this if it never reads `corpus.stems`, so that `compare` runs it once for all stemmers.
+    uses_stems: ClassVar[bool] = True
     measure = cast(Measure, None)
 
     def fit(self, corpus: Corpus, labels: np.ndarray) -> None:
-        """Learn from the training texts and their classes, which are numbered from 0."""
+        """Learn from the training texts and their classes, numbered from 0. `features` may have none: None."""
 
     @abstractmethod
     def transform(self, corpus: Corpus) -> Any:

@@ -1,8 +1,8 @@
 """A trained chain: the one engine under the command line and the estimator."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,10 +16,12 @@ from lexchain.gate.familiarity import Familiarity
 from lexchain.gate.fingerprint import digest
 from lexchain.gate.promise import REASONS, Promise
 from lexchain.gate.scored import EMPTY, STEPS, UNKNOWN_WORDS, in_steps, record_type
+from lexchain.inputs import batches
 from lexchain.kinds import Reliability
 from lexchain.predictor import Answers, Predictor
 from lexchain.preprocessing import Preprocessor
 from lexchain.registry import Registry
+from lexchain.threads import thread_map
 
 if TYPE_CHECKING:
     import polars as pl
@@ -59,19 +61,13 @@ class Model:
 
     def each_batch(self, texts: Texts, use: Callable[[Answers], np.ndarray]) -> np.ndarray:
         """What `use` makes of the answers to the texts, a batch at a time, joined up."""
-        return np.concatenate([use(self.answer(batch)) for batch in self._batches(texts)])
-
-    def _batches(self, texts: Texts) -> Iterator[Texts]:
         written = texts.texts if isinstance(texts, Corpus) else texts
-        rows = min(BATCH_ROWS, BATCH_SCORES // len(self.classes))
-        start = 0
-        while True:
-            batch = written[start : start + rows]
-            while len(batch) > 1 and sum(map(len, batch)) > BATCH_CHARACTERS:
-                batch = batch[: len(batch) // 2]
-            yield texts.take(np.arange(start, start + len(batch))) if isinstance(texts, Corpus) else batch
-            if (start := start + len(batch)) >= len(texts):
-                return
+
+        def run(rows: slice) -> np.ndarray:
+            return use(self.answer(texts.take(rows) if isinstance(texts, Corpus) else texts[rows]))
+
+        most = min(BATCH_ROWS, BATCH_SCORES // len(self.classes))
+        return np.concatenate(thread_map(run, batches(written, most, BATCH_CHARACTERS)))
 
     def predict(self, texts: Sequence[str]) -> np.ndarray:
         return self.classes[self.each_batch(texts, lambda answers: answers.predicted)]
@@ -116,9 +112,7 @@ class Model:
         classes, written = pl.Series(self.classes.tolist()), pl.Series(scored["flaw"] != EMPTY)
         labels = [classes.gather(column) for column in scored["classes"].T]
         runners_up = {f"predicted_{place}": column for place, column in enumerate(labels[1:], 2)}
-        coded = pl.DataFrame(
-            {"predicted": labels[0], "confidence": scored["confidence"] / STEPS, **runners_up}
-        )
+        coded = pl.DataFrame({"predicted": labels[0], "confidence": scored["confidence"] / STEPS, **runners_up})
         coded = coded.select(pl.when(written).then(pl.all()).name.keep())
         if self.promise:
             reasons = self.promise.reasons(scored, verdict)
@@ -134,10 +128,6 @@ class Model:
 
     def code(self, texts: Texts, top: int = 1) -> "pl.DataFrame":
         return self.decide(texts, top)[0]
-
-    def decide_one(self, text: str) -> dict[str, Any]:
-        """`predicted`, `confidence` and, with a promise, `decision` and `reason`. Drift is not checked."""
-        return self.code([text]).row(0, named=True)
 
 
 def _has_features(features: Features) -> np.ndarray:

@@ -48,9 +48,7 @@ class NamedFeatures:
                 raise
             raise PluginError(f"{error}. It was given no labels, and may need them: give it some.") from error
         if not features.shape[1]:
-            raise NoFeaturesError(
-                f"The representation {name_of(representation)!r} finds no columns. Prune less."
-            )
+            raise NoFeaturesError(f"The representation {name_of(representation)!r} finds no columns. Prune less.")
         named = cls(preprocessor, representation, features.shape[1])
         return named, named._checked(features, len(texts))
 
@@ -60,13 +58,9 @@ class NamedFeatures:
     @cached_property
     def names(self) -> list[str]:
         """A distinct name for each column. Columns without one are numbered."""
-        with calls.blaming(self.representation):
-            given = self.representation.column_names()
-            if given is None:
-                return [f"{name_of(self.representation)}:{column}" for column in range(self.width)]
-            if len(given) != self.width:
-                raise ValueError(f"it names {len(given)} columns, and returns {self.width}")
-        names = list(map(str, given))
+        names = calls.column_names(self.representation, self.width)
+        if names is None:
+            return [f"{name_of(self.representation)}:{column}" for column in range(self.width)]
         counts = Counter(names)
         return [name if counts[name] == 1 else f"{name} ({column})" for column, name in enumerate(names)]
 

@@ -73,9 +73,7 @@ def _plugin_kind(annotation: Any) -> str | None:
     return next(filter(None, map(_plugin_kind, get_args(annotation))), None)
 
 
-def spec_of(
-    registry: "Registry", plugin: Plugin, name: Callable[[Plugin], Spec | Sum] | None = None
-) -> Spec | Sum:
+def spec_of(registry: "Registry", plugin: Plugin, name: Callable[[Plugin], Spec | Sum] | None = None) -> Spec | Sum:
     """`name` gives the spec of each nested plugin."""
     name = name or registry.spec_of
     if plugin._kept_as and registry.offers(plugin.kind, plugin._kept_as):

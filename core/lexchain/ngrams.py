@@ -29,9 +29,7 @@ class Ngrams:
         self.longest = int(longest)
 
     @classmethod
-    def learn(
-        cls, symbols: np.ndarray, offsets: np.ndarray, shortest: int, longest: int
-    ) -> tuple[Self, "csr_array"]:
+    def learn(cls, symbols: np.ndarray, offsets: np.ndarray, shortest: int, longest: int) -> tuple[Self, "csr_array"]:
         """Every n-gram in the runs, and each run's counts of them."""
         keys = np.empty(len(symbols) * longest, np.int64)
         nodes, size = _nodes(symbols, offsets, longest, empty_slots(len(keys)), keys, learn=True)
@@ -114,12 +112,7 @@ def _fill(slots: np.ndarray, keys: np.ndarray) -> None:
 
 @unchecked_kernel
 def _walk(
-    symbols: np.ndarray,
-    offsets: np.ndarray,
-    slots: np.ndarray,
-    keys: np.ndarray,
-    nodes: np.ndarray,
-    learn: bool,
+    symbols: np.ndarray, offsets: np.ndarray, slots: np.ndarray, keys: np.ndarray, nodes: np.ndarray, learn: bool
 ) -> int:
     """Set nodes[at, n] to the n-gram of n + 1 symbols that starts at `at`, or to -1."""
     mask = np.uint64(len(slots) - 1)

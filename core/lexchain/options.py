@@ -1,11 +1,14 @@
 """A plugin's options: its typed fields, or the parameters of its own constructor."""
 
 import operator
+import os
 import sys
+from collections.abc import Iterator
 from dataclasses import MISSING, dataclass
 from functools import cache, cached_property
 from inspect import Parameter, get_annotations, signature
 from math import isfinite
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
@@ -66,8 +69,7 @@ def _is_plainly_valid(value: Any, annotation: Any) -> bool:
     if type(value) is not base or base not in (bool, int, float, str):
         return False
     return (base is not float or isfinite(value)) and all(
-        (name := _BOUNDS.get(type(rule))) and getattr(operator, name)(value, getattr(rule, name))
-        for rule in rules
+        (name := _BOUNDS.get(type(rule))) and getattr(operator, name)(value, getattr(rule, name)) for rule in rules
     )
 
 
@@ -129,11 +131,17 @@ def option_values(plugin: Any) -> dict[str, Any]:
 def _resolve(annotation: Any, module: str) -> Any:
     holder = SimpleNamespace(__annotations__={"hint": annotation})
     try:
-        return get_type_hints(holder, getattr(sys.modules.get(module), "__dict__", {}), include_extras=True)[
-            "hint"
-        ]
-    except (
-        NameError,
-        AttributeError,
-    ):  # The type is local to a function, or imported for type checkers only.
+        return get_type_hints(holder, getattr(sys.modules.get(module), "__dict__", {}), include_extras=True)["hint"]
+    except (NameError, AttributeError):  # The type is local to a function, or imported for type checkers only.
         return Any
+
+
+def named_files(value: Any) -> Iterator[Path]:
+    """The existing files and folders that an option's value may mean."""
+    if isinstance(value, Spec):
+        value = [value.name, *value.arguments, *value.options.values()]
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from named_files(item)
+    elif isinstance(value, str | os.PathLike) and os.path.exists(name := os.path.expanduser(value)):
+        yield Path(name)

@@ -6,6 +6,7 @@ from lexchain.corpus import Corpus, Tokens
 from lexchain.errors import LexchainError
 from lexchain.features import Block, Features
 from lexchain.hookspecs import hookimpl
+from lexchain.inputs import read_texts
 from lexchain.kernels import kernel, unchecked_kernel
 from lexchain.kinds import Classifier, Measure, Reliability, Representation, Stemmer, Tokenizer
 from lexchain.ngrams import Ngrams
@@ -40,6 +41,7 @@ __all__ = [
     "build_estimator",
     "hookimpl",
     "kernel",
+    "read_texts",
     "similarity",
     "tally",
     "thread_map",

@@ -36,9 +36,7 @@ class Preprocessor:
     def tokenize(self, texts: Sequence[str]) -> Corpus:
         """The tokenizer's share of the work, which chains with other stemmers or stop words can reuse."""
         if max(map(len, texts), default=0) > limits.TEXT_CHARACTERS:
-            raise LexchainError(
-                f"A text has more than {limits.TEXT_CHARACTERS:,} characters. Split or cut it."
-            )
+            raise LexchainError(f"A text has more than {limits.TEXT_CHARACTERS:,} characters. Split or cut it.")
         tokens = calls.tokenize(self.tokenizer, texts)
         words, ids = tokens.strings.distinct()
         return Corpus(texts, words, words, np.zeros(len(words), bool), ids, tokens.offsets)

@@ -69,10 +69,7 @@ class Registry:
         entries = [entry for name, offers in self._packages if name == OWN_PACKAGE for entry in offers()]
         # The core offers this one itself, since it wraps the transformers that are given as objects.
         version = entries[0].version if entries else None
-        return [
-            *entries,
-            Entry("representation", "sklearn", "lexchain.scikit:Vectorizer", OWN_PACKAGE, version),
-        ]
+        return [*entries, Entry("representation", "sklearn", "lexchain.scikit:Vectorizer", OWN_PACKAGE, version)]
 
     @cached_property
     def _third_party(self) -> list[Entry]:
@@ -170,9 +167,7 @@ class Registry:
     def keep(self, plugin: Plugin, stem: str) -> Entry:
         """Give a name, such as `lookup_1`, to an object that no spec can describe."""
         for entry in self._unpackaged:
-            if entry.target is plugin or (
-                isinstance(entry.target, Plugin) and naming.alike(entry.target, plugin)
-            ):
+            if entry.target is plugin or (isinstance(entry.target, Plugin) and naming.alike(entry.target, plugin)):
                 return entry
         number = 1
         while self.offers(plugin.kind, f"{stem}_{number}"):
@@ -203,11 +198,7 @@ def _already_imported(target: Any) -> Any:
         return target
     module, _, path = target.partition(":")
     return (
-        reduce(
-            lambda owner, name: getattr(owner, "__dict__", {}).get(name),
-            path.split("."),
-            sys.modules.get(module),
-        )
+        reduce(lambda owner, name: getattr(owner, "__dict__", {}).get(name), path.split("."), sys.modules.get(module))
         or target
     )
 

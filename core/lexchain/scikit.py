@@ -91,9 +91,7 @@ def build_estimator(spec: Any, role: str | None = None, seed: int = 0) -> Any:
     estimator = _from_spec(spec, role) if isinstance(spec, Spec) else clone(spec)
     if role == "classifier" and not is_classifier(estimator):
         raise LexchainError(f"{type(estimator).__name__} is not a scikit-learn classifier.")
-    unset = [
-        k for k, v in estimator.get_params().items() if k.split("__")[-1] == "random_state" and v is None
-    ]
+    unset = [k for k, v in estimator.get_params().items() if k.split("__")[-1] == "random_state" and v is None]
     return estimator.set_params(**dict.fromkeys(unset, seed))
 
 

@@ -33,9 +33,7 @@ def fingerprint(value: Any, unknown: Callable[[Any], object]) -> object:
     if isinstance(value, list | tuple):
         return type(value), [fingerprint(item, unknown) for item in value]
     if isinstance(value, Plugin):
-        content = {
-            name: fingerprint(item, unknown) for name, item in vars(value).items() if name not in _NOTES
-        }
+        content = {name: fingerprint(item, unknown) for name, item in vars(value).items() if name not in _NOTES}
         return type(value), content
     if isinstance(value, FunctionType):
         return value.__code__, unknown(value)

@@ -40,9 +40,7 @@ class Sum:
     terms: tuple[tuple[float, Spec], ...]
 
     def __str__(self) -> str:
-        return " + ".join(
-            str(spec) if weight == 1 else f"{render(weight)}*{spec}" for weight, spec in self.terms
-        )
+        return " + ".join(str(spec) if weight == 1 else f"{render(weight)}*{spec}" for weight, spec in self.terms)
 
 
 def literal(word: str) -> Any:
@@ -75,9 +73,7 @@ def parse(text: str) -> Spec | Sum:
     """Read one spec."""
     specs = alternatives(text)
     if len(specs) > 1:
-        raise LexchainError(
-            f"{text!r} names {len(specs)} alternatives, and only `compare` takes more than one."
-        )
+        raise LexchainError(f"{text!r} names {len(specs)} alternatives, and only `compare` takes more than one.")
     return specs[0]
 
 
@@ -95,9 +91,7 @@ def alternatives(text: str) -> list[Spec | Sum]:
 def _bounded(values: Iterator[Any]) -> list[Any]:
     taken = list(islice(values, limits.GRID_CHAINS + 1))
     if len(taken) > limits.GRID_CHAINS:
-        raise LexchainError(
-            f"The alternatives make more than {limits.GRID_CHAINS:,} combinations. Use fewer."
-        )
+        raise LexchainError(f"The alternatives make more than {limits.GRID_CHAINS:,} combinations. Use fewer.")
     return taken
 
 
@@ -169,9 +163,7 @@ class _Parser:
         names = [name for name, _ in arguments if name]
         unnamed = len(arguments) - len(names)
         if len(set(names)) < len(names) or any(name for name, _ in arguments[:unnamed]):
-            raise LexchainError(
-                f"In the spec {self.text!r}, give each option once, and unnamed values first."
-            )
+            raise LexchainError(f"In the spec {self.text!r}, give each option once, and unnamed values first.")
         return _bounded(
             Spec(token, values[:unnamed], dict(zip(names, values[unnamed:], strict=True)))
             for values in product(*(choices for _, choices in arguments))

@@ -41,9 +41,7 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
             list(waiting)  # After a failure or Ctrl-C, the other threads take no more.
 
     pool = _pool(cores - 1, os.getpid())
-    helpers: list[Future[None]] = [
-        pool.submit(copy_context().run, work) for _ in range(min(cores, len(tasks)) - 1)
-    ]
+    helpers: list[Future[None]] = [pool.submit(copy_context().run, work) for _ in range(min(cores, len(tasks)) - 1)]
     try:
         work()
     finally:

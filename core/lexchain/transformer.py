@@ -29,7 +29,7 @@ class TextFeatures(TransformerMixin, BaseEstimator):
         chain: str | Path | None = None,
         *,
         tokenizer: Any = None,
-        stopwords: str | Path | None = None,
+        stopwords: str | Path | Sequence[str] | None = None,
         stemmer: Any = None,
         representation: Any = None,
         measure: Any = None,

@@ -12,12 +12,7 @@ def _offer(folder: str, **classes: str) -> dict[str, str]:
 @hookimpl
 def lexchain_tokenizers() -> dict[str, str]:
     return _offer(
-        "tokenizers",
-        words="Words",
-        whitespace="Whitespace",
-        regex="Regex",
-        treebank="Treebank",
-        tweet="Tweet",
+        "tokenizers", words="Words", whitespace="Whitespace", regex="Regex", treebank="Treebank", tweet="Tweet"
     )
 
 
@@ -59,9 +54,7 @@ def lexchain_measures() -> dict[str, str]:
 
 @hookimpl
 def lexchain_classifiers() -> dict[str, str]:
-    return _offer(
-        "classifiers", nb="Nb", svm="Svm", logreg="Logreg", knn="Knn", sklearn="Sklearn", ensemble="Ensemble"
-    )
+    return _offer("classifiers", nb="Nb", svm="Svm", logreg="Logreg", knn="Knn", sklearn="Sklearn", ensemble="Ensemble")
 
 
 @hookimpl

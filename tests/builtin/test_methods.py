@@ -46,10 +46,7 @@ def problem(example):
     [
         ("bow", CountVectorizer()),
         ("bow(ngrams=3, min_df=2, binary=true)", CountVectorizer(ngram_range=(1, 3), min_df=2, binary=True)),
-        (
-            "wvtf(ngrams=2, sublinear=true, smooth=true)",
-            TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True),
-        ),
+        ("wvtf(ngrams=2, sublinear=true, smooth=true)", TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)),
     ],
 )
 def test_word_features_equal_scikit_learns(example, spec, oracle):
@@ -59,9 +56,7 @@ def test_word_features_equal_scikit_learns(example, spec, oracle):
     columns = [oracle.vocabulary_[name] for name in plugin.column_names()]
     assert len(columns) == len(oracle.vocabulary_)
     for ours, texts in ((fitted, train), (transformed, test)):
-        np.testing.assert_allclose(
-            ours.tocsr().toarray(), oracle.transform(texts).toarray()[:, columns], atol=1e-6
-        )
+        np.testing.assert_allclose(ours.tocsr().toarray(), oracle.transform(texts).toarray()[:, columns], atol=1e-6)
 
 
 def test_wvtf_by_hand():
@@ -75,9 +70,7 @@ def test_chars_equals_char_wb_where_words_share_no_ngram():
     plugin, _, features = represent("chars", train, test)
     oracle = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True).fit(train)
     columns = [oracle.vocabulary_[name.replace("_", " ")] for name in plugin.column_names()]
-    np.testing.assert_allclose(
-        features.tocsr().toarray(), oracle.transform(test).toarray()[:, columns], atol=1e-6
-    )
+    np.testing.assert_allclose(features.tocsr().toarray(), oracle.transform(test).toarray()[:, columns], atol=1e-6)
 
 
 def test_joined_parts_have_the_length_of_their_weight(example):
@@ -87,9 +80,7 @@ def test_joined_parts_have_the_length_of_their_weight(example):
 
 def hinge_objective(scores, weights, intercepts, labels, c):
     signs = np.where(labels[:, None] == np.arange(scores.shape[1]), 1, -1)
-    return ((weights**2).sum() + (intercepts**2).sum()) / 2 + c * (
-        np.maximum(0, 1 - signs * scores) ** 2
-    ).sum()
+    return ((weights**2).sum() + (intercepts**2).sum()) / 2 + c * (np.maximum(0, 1 - signs * scores) ** 2).sum()
 
 
 @pytest.mark.parametrize(("spec", "slack"), [("svm", 0.01), ("svm(tol=0.001)", 1e-5)])
@@ -97,9 +88,7 @@ def test_svm_reaches_linear_svcs_objective_and_predictions(problem, spec, slack)
     train, labels, test = problem
     ours, oracle = fit(spec, train, labels), LinearSVC(C=0.5, tol=1e-8).fit(train.tocsr(), labels)
     found = hinge_objective(ours.scores(train), ours.weights_.matrix, ours.intercepts_, labels, 0.5)
-    best = hinge_objective(
-        oracle.decision_function(train.tocsr()), oracle.coef_, oracle.intercept_, labels, 0.5
-    )
+    best = hinge_objective(oracle.decision_function(train.tocsr()), oracle.coef_, oracle.intercept_, labels, 0.5)
     assert found == pytest.approx(best, rel=slack)
     assert (ours.scores(test).argmax(axis=1) == oracle.predict(test.tocsr())).mean() >= 1 - 5 * slack
 
@@ -129,9 +118,7 @@ def test_logreg_reaches_scikit_learns_objective_and_predictions(problem, spec, s
     oracle = LogisticRegression(C=10, fit_intercept=False, tol=1e-8, max_iter=2000).fit(with_ones[0], labels)
 
     def objective(weights):
-        return (weights**2).sum() / 2 - 10 * log_softmax(with_ones[0] @ weights, axis=1)[
-            range(200), labels
-        ].sum()
+        return (weights**2).sum() / 2 - 10 * log_softmax(with_ones[0] @ weights, axis=1)[range(200), labels].sum()
 
     ours = fit(spec, train, labels)
     found = objective(np.vstack([ours.weights_.matrix, ours.intercepts_]))
@@ -150,9 +137,7 @@ def test_logreg_reaches_scikit_learns_objective_and_predictions(problem, spec, s
 def test_nb_gives_scikit_learns_posteriors(problem, spec, oracle):
     train, labels, test = problem
     expected = oracle.fit(train.tocsr(), labels).predict_log_proba(test.tocsr())
-    np.testing.assert_allclose(
-        log_softmax(fit(spec, train, labels).scores(test), axis=1), expected, atol=1e-3
-    )
+    np.testing.assert_allclose(log_softmax(fit(spec, train, labels).scores(test), axis=1), expected, atol=1e-3)
 
 
 def test_nb_names_the_block_that_it_cannot_take():

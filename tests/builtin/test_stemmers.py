@@ -1,4 +1,5 @@
 import pytest
+from nltk.stem import LancasterStemmer
 
 from lexchain.registry import Registry
 
@@ -25,6 +26,12 @@ def test_every_line_of_the_vectors(shared, spec, vectors):
 
 def test_lancaster():
     assert stems("lancaster", ["maximum", "presumably", "owed"]) == ["maxim", "presum", "ow"]
+
+
+def test_lancaster_equals_nltks(shared):
+    words = (shared / "data" / "stemmers" / "porter.tsv").read_text("utf-8").split()[::2]
+    words = list(filter(str.isalpha, words))
+    assert stems("lancaster", words) == list(map(LancasterStemmer().stem, words))
 
 
 def test_dutch_simple_neither_doubles_vowels_nor_removes_ge():

@@ -1,4 +1,3 @@
-import logging
 import socket
 import sys
 
@@ -7,28 +6,7 @@ import pytest
 from lexchain import cluster
 
 
-@pytest.fixture(scope="module")
-def workers():
-    distributed = pytest.importorskip("distributed", reason="needs the extra `dask`")
-    import dask
-
-    loopback = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "worker_dashboard_address": "127.0.0.1:0",
-    }
-    with (
-        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
-        distributed.LocalCluster(
-            n_workers=2, threads_per_worker=1, processes=True, silence_logs=logging.CRITICAL, **loopback
-        ) as local,
-    ):
-        yield local
-
-
-def test_a_cluster_gives_the_same_table_though_a_worker_is_killed(
-    workers, compared, tickets, probes, monkeypatch
-):
+def test_a_cluster_gives_the_same_table_though_a_worker_is_killed(workers, compared, tickets, probes, monkeypatch):
     monkeypatch.chdir(tickets.parent)  # The workers stay where they were, so they cannot see this file.
     tickets.with_name("stop.txt").write_text("the my to")
     grid = ("--tokenizer=spaces", "--stopwords=none,stop.txt", "--representation=bow,wvtf", "--sizes=60")
@@ -36,13 +14,9 @@ def test_a_cluster_gives_the_same_table_though_a_worker_is_killed(
     remote = compared(*command, "--scheduler", workers.scheduler_address)
     fits, tokenized = probes.calls("fit"), probes.calls("tokenize")
     assert len(fits) > 40 and fits[14] not in fits[15:], "the worker of the fifteenth fit died"
-    assert sorted(tokenized) == sorted(set(fits)) and len(tokenized) >= 2, (
-        "one copy of the data on each worker"
-    )
+    assert sorted(tokenized) == sorted(set(fits)) and len(tokenized) >= 2, "one copy of the data on each worker"
     assert not remote["failures"] and remote == compared(*command)
-    assert not any(name.startswith("lexchain") for name in workers.scheduler.worker_plugins), (
-        "texts left behind"
-    )
+    assert not any(name.startswith("lexchain") for name in workers.scheduler.worker_plugins), "texts left behind"
 
 
 def test_a_promise_is_the_same_on_a_cluster(workers, compared, tickets):

@@ -34,9 +34,7 @@ def test_every_fold_equals_training_on_its_other_rows(example, tmp_path):
 
 
 @pytest.mark.parametrize("promise", [(), ("--max-error", "55%", "--confidence", "0.7", "--group", "who")])
-def test_the_winners_command_runs_and_scores_the_same(
-    cli, compared, example, write_csv, monkeypatch, promise
-):
+def test_the_winners_command_runs_and_scores_the_same(cli, compared, example, write_csv, monkeypatch, promise):
     rows = list(zip(*example, [f"p{n // 2}" for n in range(270)], strict=True))
     held = [*rows[::4], ("", rows[0][1], "x"), ("a new kind", "unseen", "y")]
     for name, part in [("-it's $a.csv", [row for row in rows if row not in held]), ("test.csv", held)]:
@@ -54,9 +52,7 @@ def test_the_winners_command_runs_and_scores_the_same(
 
 def test_shared_work_is_done_once_and_no_test_word_is_seen(compared, tickets, probes):
     grid = ("--tokenizer", "spaces", "--stemmer", "cut(3|5)", "--stopwords", "none,english")
-    summary = compared(
-        tickets, "--plugin", probes.path, *grid, "--representation=counts", "--classifier=nb,svm"
-    )
+    summary = compared(tickets, "--plugin", probes.path, *grid, "--representation=counts", "--classifier=nb,svm")
     assert len(summary["results"]) == 8 and not summary["failures"]
     assert [len(probes.calls(event)) for event in ("tokenize", "stem", "represent")] == [1, 2, 2 * 2 * 5]
 
@@ -85,11 +81,7 @@ def test_duplicates_are_counted_and_left_out(compared, write_csv):
     test = write_csv("test.csv", text=["Red  FOX", "blue sea", "red cat", "red ink"], label="abab")
     summary = compared(train, "--test", test, "--folds", 2)
     [best] = summary["results"]
-    assert (summary["duplicate_rows"], best["accuracy"], best["accuracy_without_duplicates"]) == (
-        2,
-        0.75,
-        0.5,
-    )
+    assert (summary["duplicate_rows"], best["accuracy"], best["accuracy_without_duplicates"]) == (2, 0.75, 0.5)
 
 
 def test_groups_keep_copies_from_flattering_a_chain(compared, example, write_csv):
@@ -102,9 +94,7 @@ def test_groups_keep_copies_from_flattering_a_chain(compared, example, write_csv
 def test_a_gap_to_the_test_file_is_pointed_out(compared, write_csv):
     train = write_csv("train.csv", text=["red", "blue"] * 20, label="ab" * 20)
     for labels, is_noted in [("ab" * 20, False), ("ab" * 15 + "ba" * 5, True)]:
-        notes = compared(train, "--test", write_csv("test.csv", text=["red", "blue"] * 20, label=labels))[
-            "notes"
-        ]
+        notes = compared(train, "--test", write_csv("test.csv", text=["red", "blue"] * 20, label=labels))["notes"]
         assert any("up to 25.0 points: 100.0% against 75.0%" in note for note in notes) == is_noted
 
 
@@ -117,9 +107,7 @@ def test_classes_with_one_example_and_labels_of_any_type(example, tmp_path):
 
 
 def test_effects_are_means_with_all_else_equal(compared, tickets):
-    summary = compared(
-        tickets, "--representation=wvtf,sawn_wvtf", "--measure=wup,path", "--classifier=nb,svm"
-    )
+    summary = compared(tickets, "--representation=wvtf,sawn_wvtf", "--measure=wup,path", "--classifier=nb,svm")
     effects = {effect["slot"]: effect["means"] for effect in summary["effects"]}
 
     def mean(**slots):
@@ -147,15 +135,11 @@ def test_plugin_objects_are_alternatives_too(example):
 
 def test_every_format_shows_the_same_ranking(cli, tickets, tmp_path):
     paths = {name: tmp_path / f"ranking.{name}" for name in ("json", "csv", "md", "tex")}
-    table = cli(
-        "compare", tickets, *GRID, "--metric=macro_f1", *(f"--output={p}" for p in paths.values())
-    ).out
+    table = cli("compare", tickets, *GRID, "--metric=macro_f1", *(f"--output={p}" for p in paths.values())).out
     summary = json.loads(paths["json"].read_text())
     assert pl.read_csv(paths["csv"])["macro_f1"].to_list() == [r["macro_f1"] for r in summary["results"]]
     score = f"{100 * summary['results'][0]['macro_f1']:.1f}"
-    assert (
-        f"| {score} ±" in paths["md"].read_text("utf-8") and f"& {score} $\\pm$" in paths["tex"].read_text()
-    )
+    assert f"| {score} ±" in paths["md"].read_text("utf-8") and f"& {score} $\\pm$" in paths["tex"].read_text()
     assert summary["verdict"] in " ".join(table.split()) and table.endswith(summary["command"] + "\n")
 
 

@@ -13,9 +13,7 @@ def grid(chain=None, target=None, **slots):
 
 
 def test_specs_and_option_values_multiply_and_repeats_run_once():
-    chains = grid(
-        stemmer=["none", "porter,none"], stopwords="none, english", classifier="nb(0.1|1),svm"
-    ).chains
+    chains = grid(stemmer=["none", "porter,none"], stopwords="none, english", classifier="nb(0.1|1),svm").chains
     assert len(chains) == 12
     assert [chain.classifier for chain in chains[:3]] == ["nb(alpha=0.1)", "nb(alpha=1)", "svm"]
 

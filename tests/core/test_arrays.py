@@ -14,9 +14,7 @@ from lexchain.registry import Registry
 words = st.lists(st.text("ab\0é😀\ud800", max_size=3) | st.text())
 runs = st.lists(st.lists(st.integers(-1, 3), max_size=8), max_size=6)
 registry = Registry()
-preprocess = Preprocessor.of(
-    Chain.resolve(registry, slots={"stopwords": "english", "stemmer": "porter"}), registry
-)
+preprocess = Preprocessor.of(Chain.resolve(registry, slots={"stopwords": "english", "stemmer": "porter"}), registry)
 
 
 @given(words, words)
@@ -40,9 +38,7 @@ def ragged(lists):
 @given(runs, runs, st.integers(1, 3), st.integers(0, 2))
 def test_ngrams_equal_a_plain_loop(train, test, shortest, more):
     def grams(run):
-        spans = (
-            run[at : at + n] for n in range(shortest, shortest + more + 1) for at in range(len(run) - n + 1)
-        )
+        spans = (run[at : at + n] for n in range(shortest, shortest + more + 1) for at in range(len(run) - n + 1))
         return Counter(tuple(span) for span in spans if -1 not in span)
 
     ngrams, learned = Ngrams.learn(*ragged(train), shortest, shortest + more)
@@ -52,10 +48,7 @@ def test_ngrams_equal_a_plain_loop(train, test, shortest, more):
         assert counts.toarray().tolist() == [[grams(run)[gram] for gram in spelled] for run in lists]
 
 
-@given(
-    st.lists(st.lists(st.sampled_from(["the", "Cats", "cat", "ran", "x"])).map(" ".join), min_size=1),
-    st.data(),
-)
+@given(st.lists(st.lists(st.sampled_from(["the", "Cats", "cat", "ran", "x"])).map(" ".join), min_size=1), st.data())
 def test_a_slice_of_a_corpus_is_the_corpus_of_the_slice(texts, data):
     rows = data.draw(st.lists(st.integers(0, len(texts) - 1)))
     taken, fresh = preprocess(texts).take(np.array(rows, int)), preprocess([texts[row] for row in rows])
@@ -73,10 +66,7 @@ def test_stop_words_are_marked_and_not_deleted():
 @given(st.integers(0, 1000), st.sampled_from([0.02, 0.1, 1.0]))
 def test_features_act_as_the_matrix_that_they_stand_for(seed, density):
     random = np.random.default_rng(seed)
-    left, right = (
-        random_array((7, 5), density=0.4, rng=random),
-        random_array((5, 20), density=0.4, rng=random),
-    )
+    left, right = (random_array((7, 5), density=0.4, rng=random), random_array((5, 20), density=0.4, rng=random))
     plain, weights = random.normal(size=(7, 3)), random_array((23, 30), density=density, rng=random)
     features = Features([Block("plain", plain), Block("product", left, right).scaled(2)])
     dense = np.hstack([plain, 2 * (left @ right).toarray()])
@@ -99,8 +89,6 @@ def test_what_a_kernel_could_not_survive_is_refused():
 
 def test_thread_map_nests_and_passes_errors_on(monkeypatch):
     monkeypatch.setenv("LEXCHAIN_THREADS", "3")
-    assert thread_map(lambda a: sum(thread_map(lambda b: a * b, range(5))), range(9)) == list(
-        range(0, 90, 10)
-    )
+    assert thread_map(lambda a: sum(thread_map(lambda b: a * b, range(5))), range(9)) == list(range(0, 90, 10))
     with pytest.raises(ZeroDivisionError):
         thread_map(lambda a: 1 / a, range(-5, 5))

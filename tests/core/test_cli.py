@@ -53,9 +53,7 @@ def test_every_cell_is_a_string_and_every_row_comes_out(cli, write_csv, tmp_path
 
 
 def test_a_label_that_the_model_never_saw_is_an_error(cli, model, write_csv):
-    done = cli(
-        "evaluate", model, write_csv("gold.csv", text=["my password"] * 2, label=["Account", "new"]), "--json"
-    )
+    done = cli("evaluate", model, write_csv("gold.csv", text=["my password"] * 2, label=["Account", "new"]), "--json")
     assert json.loads(done.out)["accuracy"] == 0.5
     assert "never saw" in done.err
 
@@ -96,18 +94,14 @@ def test_control_codes_and_markup_do_nothing_in_the_terminal(cli, write_csv, tmp
 def test_an_ascii_locale_and_standard_input(model):
     environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     data = "text\ncliënt password\n".encode()
-    done = subprocess.run(
-        [*LEXCHAIN, "predict", model, "-"], input=data, capture_output=True, env=environment
-    )
+    done = subprocess.run([*LEXCHAIN, "predict", model, "-"], input=data, capture_output=True, env=environment)
     assert "cliënt password,account" in done.stdout.decode()
 
 
 @pytest.mark.parametrize("interrupt", [False, True])
 def test_a_closed_pipe_and_ctrl_c_end_quietly(model, write_csv, interrupt):
     data = write_csv("many.csv", text=["where is my parcel"] * 200_000)
-    with subprocess.Popen(
-        [*LEXCHAIN, "predict", model, data], stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as child:
+    with subprocess.Popen([*LEXCHAIN, "predict", model, data], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
         assert child.stdout.readline().startswith(b"text,")
         if interrupt:
             child.send_signal(signal.SIGINT)
@@ -122,9 +116,7 @@ def test_a_full_disk_leaves_the_old_model_whole(model):
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
     before = model.read_bytes()
-    done = subprocess.run(
-        [*LEXCHAIN, "train", TICKETS, "-o", model], capture_output=True, preexec_fn=fill_disk
-    )
+    done = subprocess.run([*LEXCHAIN, "train", TICKETS, "-o", model], capture_output=True, preexec_fn=fill_disk)
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
     assert model.read_bytes() == before
     assert list(model.parent.iterdir()) == [model]
@@ -146,19 +138,10 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_processor_time(
         (["train", wide, "-o", "m"], "20,000"),
         (["train", TICKETS, "-o", "m", "--classifier", "nb(" * 3000], "nest"),
         (
-            [
-                "compare",
-                TICKETS,
-                "--classifier",
-                f"nb(alpha={values})",
-                "--representation",
-                f"bow(min_df={values})",
-            ],
+            ["compare", TICKETS, "--classifier", f"nb(alpha={values})", "--representation", f"bow(min_df={values})"],
             "10,000",
         ),
         (["info", "huge"], "limit"),
     ]:
-        done = subprocess.run(
-            [*LEXCHAIN, *arguments], capture_output=True, text=True, preexec_fn=cap, cwd=tmp_path
-        )
+        done = subprocess.run([*LEXCHAIN, *arguments], capture_output=True, text=True, preexec_fn=cap, cwd=tmp_path)
         assert (done.returncode, message in done.stderr) == (2, True), done.stderr

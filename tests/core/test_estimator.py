@@ -29,14 +29,7 @@ def test_it_works_in_scikit_learns_tools(example):
 
 @pytest.mark.parametrize(
     "labels",
-    [
-        ["0110", "110"],
-        [3, 10],
-        [True, False],
-        np.array([1, 2], np.uint8),
-        np.array(["a", "b"]),
-        pl.Series(["x", "y"]),
-    ],
+    [["0110", "110"], [3, 10], [True, False], np.array([1, 2], np.uint8), np.array(["a", "b"]), pl.Series(["x", "y"])],
 )
 def test_labels_keep_their_type_also_through_a_file(labels, tmp_path):
     TextClassifier().fit(pl.Series(["red apple", "blue sky"]), labels).save(tmp_path / "model")

@@ -52,11 +52,7 @@ def edited(members, old, new):
 
 def test_a_model_is_a_manifest_and_plain_arrays_and_is_saved_the_same_each_time(saved, example, tmp_path):
     manifest = json.loads(saved["manifest.json"])
-    assert (manifest["format_version"], manifest["chain"]["classifier"], len(manifest["classes"])) == (
-        1,
-        "svm",
-        6,
-    )
+    assert (manifest["format_version"], manifest["chain"]["classifier"], len(manifest["classes"])) == (1, "svm", 6)
     assert all(name.endswith(".npy") for name in saved.keys() - {"manifest.json"})
     TextClassifier().fit(*example).save(tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == (tmp_path / "model").read_bytes()
@@ -110,13 +106,9 @@ def damage_array(data, rng):
     array = np.load(io.BytesIO(data))
     flat = array.reshape(-1)
     if rng.random() < 0.5 and flat.size and array.dtype.kind in "iuf":
-        flat[rng.randrange(flat.size)] = np.array(rng.choice([-1, 0, 2**31 - 1, 2**40, 70_000])).astype(
-            array.dtype
-        )
+        flat[rng.randrange(flat.size)] = np.array(rng.choice([-1, 0, 2**31 - 1, 2**40, 70_000])).astype(array.dtype)
     else:
-        array = rng.choice(
-            [flat[:-1], flat[:0], flat[::-1], np.tile(flat, 2), array[None], array.astype("f8")]
-        )
+        array = rng.choice([flat[:-1], flat[:0], flat[::-1], np.tile(flat, 2), array[None], array.astype("f8")])
     np.save(buffer := io.BytesIO(), array)
     return buffer.getvalue()
 
@@ -180,9 +172,7 @@ def forged_estimators():
     yield FunctionTransformer(print)
 
 
-@pytest.mark.parametrize(
-    "estimator", list(forged_estimators()), ids=lambda estimator: type(estimator).__name__
-)
+@pytest.mark.parametrize("estimator", list(forged_estimators()), ids=lambda estimator: type(estimator).__name__)
 def test_an_unsafe_estimator_is_neither_saved_nor_loaded(estimator):
     with pytest.raises(TypeError):
         dump_estimator(estimator)

@@ -37,12 +37,7 @@ def test_confidence_is_calibrated_for_other_classifiers(dataset, classifier):
 
 
 def test_a_file_sorted_by_label_trains_as_well_as_a_shuffled_one(dataset):
-    rows, test = (
-        sorted(zip(*dataset("banking77"), strict=True), key=lambda row: row[1]),
-        dataset("banking77", "test"),
-    )
+    rows, test = (sorted(zip(*dataset("banking77"), strict=True), key=lambda row: row[1]), dataset("banking77", "test"))
     shuffled = [rows[row] for row in np.random.default_rng(0).permutation(len(rows))]
-    scores = [
-        TextClassifier().fit(*map(list, zip(*order, strict=True))).score(*test) for order in (rows, shuffled)
-    ]
+    scores = [TextClassifier().fit(*map(list, zip(*order, strict=True))).score(*test) for order in (rows, shuffled)]
     assert scores[0] == pytest.approx(scores[1], abs=0.003)

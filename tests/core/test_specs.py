@@ -33,12 +33,7 @@ def test_a_spec_has_one_printed_form(slot, written, printed):
     assert getattr(resolve(**{slot: printed}), slot) == printed
 
 
-scalars = (
-    st.text()
-    | st.integers(-(10**9), 10**9)
-    | st.floats(allow_nan=False, allow_infinity=False)
-    | st.booleans()
-)
+scalars = st.text() | st.integers(-(10**9), 10**9) | st.floats(allow_nan=False, allow_infinity=False) | st.booleans()
 
 
 @given(st.recursive(scalars | st.none(), st.lists, max_leaves=8))
@@ -48,11 +43,7 @@ def test_any_value_parses_back_to_itself(value):
 
 def test_alternatives_multiply_out():
     specs = alternatives("nb(alpha=0.1|1, priors=equal|observed),svm")
-    assert [str(spec) for spec in specs][::2] == [
-        "nb(alpha=0.1, priors=equal)",
-        "nb(alpha=1, priors=equal)",
-        "svm",
-    ]
+    assert [str(spec) for spec in specs][::2] == ["nb(alpha=0.1, priors=equal)", "nb(alpha=1, priors=equal)", "svm"]
 
 
 PIECES = [
@@ -72,10 +63,7 @@ PIECES = [
 
 
 @settings(max_examples=1500)
-@given(
-    st.lists(st.sampled_from(PIECES), max_size=12).map("".join),
-    st.sampled_from(["representation", "classifier"]),
-)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), st.sampled_from(["representation", "classifier"]))
 def test_any_text_is_a_spec_or_one_clear_error(text, kind):
     with suppress(LexchainError):
         printed = registry.canonical(kind, text)

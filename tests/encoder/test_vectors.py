@@ -89,9 +89,7 @@ def test_the_declared_recipe_is_followed(fitted, folder, corpus, table, pooling,
     encoder = fitted(model=folder(pooling, ("Transformer", "Pooling", *last_steps), length=3))
     wanted = pool(table[[1, 4, 3]])
     wanted = wanted / np.linalg.norm(wanted) if last_steps else wanted
-    np.testing.assert_allclose(
-        encoder.transform(corpus(["red cat blue dog", ""])), [wanted, 0 * wanted], 1e-5
-    )
+    np.testing.assert_allclose(encoder.transform(corpus(["red cat blue dog", ""])), [wanted, 0 * wanted], 1e-5)
 
 
 def test_options_override_what_is_declared(fitted, folder, corpus, table):
@@ -99,9 +97,7 @@ def test_options_override_what_is_declared(fitted, folder, corpus, table):
     np.testing.assert_allclose(encoder.transform(corpus(["red cat blue"]))[0], table[[5, 1, 4]].mean(0), 1e-5)
 
 
-def test_a_folder_that_declares_nothing_gets_the_unit_mean_and_a_notice(
-    fitted, folder, corpus, table, caplog
-):
+def test_a_folder_that_declares_nothing_gets_the_unit_mean_and_a_notice(fitted, folder, corpus, table, caplog):
     vector, total = fitted(model=folder(None)).transform(corpus(["red cat"]))[0], table[1] + table[4]
     np.testing.assert_allclose(vector, total / np.linalg.norm(total), 1e-5)
     assert "declares no pooling" in caplog.text

@@ -26,9 +26,7 @@ def audit(promised, shifted):
     return drawn.with_columns(label=pl.Series(shifted[1]).gather(drawn["row"] - 1))
 
 
-def test_train_info_and_evaluate_state_the_promise_with_its_condition(
-    cli, write_csv, rows, promised, tmp_path
-):
+def test_train_info_and_evaluate_state_the_promise_with_its_condition(cli, write_csv, rows, promised, tmp_path):
     (texts, labels), model = rows(3000), tmp_path / "model"
     trained = cli("train", write_csv("a.csv", text=texts, label=labels), "--max-error", "5%", "-o", model)
     texts, labels = rows(500, seed=1)
@@ -56,17 +54,12 @@ def test_train_refuses_flags_that_cannot_give_a_promise(cli, write_csv, rows, tm
         assert result.code == 2 and message in result.err and not (tmp_path / "model").exists()
 
 
-def test_predict_judges_the_whole_batch_however_it_is_cut(
-    cli, write_csv, rows, promised, model_file, monkeypatch
-):
+def test_predict_judges_the_whole_batch_however_it_is_cut(cli, write_csv, rows, promised, model_file, monkeypatch):
     monkeypatch.setattr(Table, "batches", partialmethod(Table.batches, 40))
     usual, odd = rows(200, seed=1)[0], rows(200, on_topic=0)[0]
     for texts, code in [([*usual, ""], 0), (usual + odd, 3)]:
         data = write_csv("new.csv", id=range(len(texts)), text=texts)
-        assert (
-            cli("predict", model_file, data, "--top", 2, "-o", out := data.with_suffix(".parquet")).code
-            == code
-        )
+        assert cli("predict", model_file, data, "--top", 2, "-o", out := data.with_suffix(".parquet")).code == code
         assert pl.read_parquet(out).drop("id", "text").equals(promised.decide(texts, top=2))
 
 
@@ -75,9 +68,7 @@ def test_a_small_batch_is_reported_as_unchecked(cli, write_csv, rows, model_file
     assert result.code == 0 and "unchecked" in result.err and ",accept," in result.out
 
 
-def test_the_commands_in_the_drift_message_lead_to_a_promise(
-    cli, write_csv, shifted, rows, model_file, monkeypatch
-):
+def test_the_commands_in_the_drift_message_lead_to_a_promise(cli, write_csv, shifted, rows, model_file, monkeypatch):
     texts, labels = shifted
     data = write_csv("new batch.csv", answer=texts)
     monkeypatch.chdir(data.parent)
@@ -98,9 +89,7 @@ def test_the_commands_in_the_drift_message_lead_to_a_promise(
 
     result = cli("predict", certify[-1], write_csv("sorted.csv", text=sorted(texts)), "-o", "coded.csv")
     assert result.code == 0 and "was certified" in result.err
-    scores = json.loads(
-        cli("evaluate", certify[-1], write_csv("gold.csv", text=texts, label=labels), "--json").out
-    )
+    scores = json.loads(cli("evaluate", certify[-1], write_csv("gold.csv", text=texts, label=labels), "--json").out)
     assert scores["accepted_share"] > 0.3 and scores["accepted_error"] <= 0.15
     for on_topic, code in [(0.25, 0), (0, 3)]:
         other = write_csv("other.csv", text=rows(500, seed=9, on_topic=on_topic)[0])
@@ -161,6 +150,4 @@ def test_a_one_row_predict_leaves_the_heavy_libraries_alone(write_csv, model_fil
         "import sys; from lexchain.cli import run; assert run(sys.argv[1:]) == 0; "
         "assert not {'sklearn', 'scipy.stats', 'nltk'} & set(sys.modules)"
     )
-    subprocess.run(
-        [sys.executable, "-c", program, "predict", model_file, write_csv("a.csv", text=["x"])], check=True
-    )
+    subprocess.run([sys.executable, "-c", program, "predict", model_file, write_csv("a.csv", text=["x"])], check=True)

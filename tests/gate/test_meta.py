@@ -33,8 +33,7 @@ def test_confidence_depends_on_neither_batch_nor_threads(rows, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "options",
-    ["data=distribution", "data=[features, statistics]", "scope=local", "learner=nb", "learner=svm, folds=3"],
+    "options", ["data=distribution", "data=[features, statistics]", "scope=local", "learner=nb", "learner=svm, folds=3"]
 )
 def test_each_option_learns_and_survives_saving(options, rows, tmp_path):
     estimator = TextClassifier(representation="wvtf", reliability=f"meta({options})").fit(*rows(1500))
@@ -43,9 +42,7 @@ def test_each_option_learns_and_survives_saving(options, rows, tmp_path):
     assert len(estimator.model_.reliability.judges_) == (5 if "local" in options else 1)
     assert scores["risk_coverage_area"] < (1 - scores["accuracy"]) * 0.7
     estimator.save(tmp_path / "model")
-    assert (
-        confidence(lexchain.load(tmp_path / "model"), texts).tolist() == confidence(estimator, texts).tolist()
-    )
+    assert confidence(lexchain.load(tmp_path / "model"), texts).tolist() == confidence(estimator, texts).tolist()
 
 
 def test_the_original_features_alone_reveal_a_word_that_marks_unreliable_rows(rows):
@@ -54,8 +51,7 @@ def test_the_original_features_alone_reveal_a_word_that_marks_unreliable_rows(ro
     estimator = TextClassifier(representation="wvtf", reliability="meta(data=features)").fit(texts, labels)
     plain = rows(50, seed=1, on_topic=0.9)[0]
     assert (
-        confidence(estimator, [f"{text} perhaps" for text in plain]).mean()
-        < confidence(estimator, plain).mean() - 0.1
+        confidence(estimator, [f"{text} perhaps" for text in plain]).mean() < confidence(estimator, plain).mean() - 0.1
     )
 
 

@@ -40,7 +40,7 @@ def test_empty_and_unknown_texts_are_refused_even_when_all_else_is_accepted(rows
     coded = estimator.decide([texts[0], "", " ", None, "?!", "zzzz qwerty", "日本語"])
     assert coded["reason"].to_list() == [None, *["empty"] * 3, *["unknown_words"] * 3]
     assert coded["predicted"].is_null().to_list() == [False, *[True] * 3, *[False] * 3]
-    compound = estimator.model_.decide_one("".join(texts[0].split()[:2]))
+    compound = estimator.decide(["".join(texts[0].split()[:2])]).row(0, named=True)
     assert compound["reason"] == ("unknown_words" if representation else None)
 
 
@@ -65,19 +65,13 @@ def test_a_ready_corpus_gives_the_same_model(rows):
     registry = Registry()
     chain = Chain.resolve(registry, slots={"stemmer": "porter"})
     corpus = Preprocessor.of(chain, registry)(texts)
-    first, second = (
-        fitting.train(chain, registry, given, labels, target=Target(0.1)) for given in (texts, corpus)
-    )
+    first, second = (fitting.train(chain, registry, given, labels, target=Target(0.1)) for given in (texts, corpus))
     assert first.promise.terms == second.promise.terms and first.code(texts).equals(second.code(corpus))
 
 
 @pytest.mark.parametrize(
     ("count", "on_topic", "max_error", "why"),
-    [
-        (200, 1, 0.05, "at least 59"),
-        (2000, 0.05, 0.05, "wrong too often"),
-        (400, 0.45, 0.05, "rule out luck"),
-    ],
+    [(200, 1, 0.05, "at least 59"), (2000, 0.05, 0.05, "wrong too often"), (400, 0.45, 0.05, "rule out luck")],
 )
 def test_an_unsupported_target_accepts_nothing_and_says_why(rows, caplog, count, on_topic, max_error, why):
     texts, labels = rows(count, on_topic=on_topic)
@@ -98,11 +92,7 @@ def test_given_calibration_rows_replace_the_held_out_fifth(rows):
 
 
 def test_calibration_rows_must_be_apart_from_the_training_rows(rows, caplog):
-    estimator, (texts, labels), (new, new_labels) = (
-        TextClassifier(**QUICK, max_error=0.1),
-        rows(500),
-        rows(300, 1),
-    )
+    estimator, (texts, labels), (new, new_labels) = (TextClassifier(**QUICK, max_error=0.1), rows(500), rows(300, 1))
     for copy in [(texts[::-1], labels[::-1]), (texts[:99], labels[:99]), (texts + new, labels + new_labels)]:
         with pytest.raises(LexchainError, match="are the training rows"):
             estimator.fit(texts, labels, calibration=copy)
@@ -114,9 +104,7 @@ def test_calibration_rows_must_be_apart_from_the_training_rows(rows, caplog):
 
 def test_fresh_rows_that_merely_repeat_common_answers_are_welcome():
     answers = ["nurse", "baker", "pilot"]
-    estimator = TextClassifier(max_error=0.05).fit(
-        answers * 90, answers * 90, calibration=(answers * 30,) * 2
-    )
+    estimator = TextClassifier(max_error=0.05).fit(answers * 90, answers * 90, calibration=(answers * 30,) * 2)
     assert estimator.promise_["expected_share"] == 1
 
 
@@ -129,9 +117,7 @@ def test_groups_count_once(rows):
 def test_a_loaded_model_decides_alike_and_can_be_cloned_and_refitted(rows, tmp_path):
     texts, labels = rows(800)
     (stop_list := tmp_path / "stop.txt").write_text(texts[0])
-    estimator = TextClassifier(stopwords=stop_list, max_error=0.1, confidence="90%", seed=3).fit(
-        texts, labels
-    )
+    estimator = TextClassifier(stopwords=stop_list, max_error=0.1, confidence="90%", seed=3).fit(texts, labels)
     estimator.save(tmp_path / "model")
     stop_list.unlink()
     loaded, new = lexchain.load(tmp_path / "model"), rows(200, seed=1)[0]
@@ -141,13 +127,7 @@ def test_a_loaded_model_decides_alike_and_can_be_cloned_and_refitted(rows, tmp_p
 
 @pytest.mark.parametrize(
     "change",
-    [
-        {"threshold": -1},
-        {"threshold": float("nan")},
-        {"max_error": 0},
-        {"batch": "\x1b[2J"},
-        {"calibration_rows": 3},
-    ],
+    [{"threshold": -1}, {"threshold": float("nan")}, {"max_error": 0}, {"batch": "\x1b[2J"}, {"calibration_rows": 3}],
 )
 def test_damaged_terms_are_refused(model_file, tmp_path, change):
     with zipfile.ZipFile(model_file) as source, zipfile.ZipFile(tmp_path / "bad", "w") as target:

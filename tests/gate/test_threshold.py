@@ -92,9 +92,7 @@ def test_spellings_of_a_target(spelling):
     assert Target.parse(spelling) == Target(0.05, 0.95)
 
 
-@pytest.mark.parametrize(
-    "given", [(5,), (0,), (1,), ("nan",), ("five",), ("%",), (0.05, 95), (0.05, 0.05), (0.05, 1)]
-)
+@pytest.mark.parametrize("given", [(5,), (0,), (1,), ("nan",), ("five",), ("%",), (0.05, 95), (0.05, 0.05), (0.05, 1)])
 def test_targets_that_make_no_sense(given):
     with pytest.raises(LexchainError, match="5%"):
         Target.parse(*given)

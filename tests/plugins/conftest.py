@@ -49,9 +49,7 @@ def modules_after(python):
     """The modules that a command imports."""
 
     def run(*arguments, site=""):
-        script = (
-            "import sys; from lexchain.cli import run; code = run(sys.argv[1:]); print(code, *sys.modules)"
-        )
+        script = "import sys; from lexchain.cli import run; code = run(sys.argv[1:]); print(code, *sys.modules)"
         done = python("-c", script, *arguments, site=site)
         assert done.stdout, done.stderr
         code, *modules = done.stdout.splitlines()[-1].split()

@@ -12,9 +12,7 @@ class Sound(Representation):
         self.endings_ = Vocabulary(word[-self.letters :] for word in corpus.words)
 
     def transform(self, corpus):
-        return (
-            corpus.counts() @ self.endings_.one_hot(word[-self.letters :] for word in corpus.words)
-        ).toarray()
+        return (corpus.counts() @ self.endings_.one_hot(word[-self.letters :] for word in corpus.words)).toarray()
 
 
 class DropsRows(Sound):

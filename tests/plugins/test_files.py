@@ -67,9 +67,7 @@ def test_a_pickle_carries_the_file_to_another_process(file, train, model, python
 
 
 def test_a_file_is_listed(file, cli):
-    (record,) = (
-        one for one in json.loads(cli("plugins", "--plugin", file, "--json").out) if one["name"] == "cut"
-    )
+    (record,) = (one for one in json.loads(cli("plugins", "--plugin", file, "--json").out) if one["name"] == "cut")
     assert record["package"] == str(file) and record["options"][0]["type"] == "whole number"
 
 

@@ -43,10 +43,7 @@ BROKEN = {
     "nothing": (STEMMER, "registers nothing"),
     "empty": (offering("{}"), "registers nothing"),
     "spaced": (offering("{'a b': Cut}"), "needs a name of letters"),
-    "wrongkind": (
-        offering("{'b': Cut}", "lexchain_tokenizers()"),
-        "not a subclass of lexchain.plugin.Tokenizer",
-    ),
+    "wrongkind": (offering("{'b': Cut}", "lexchain_tokenizers()"), "not a subclass of lexchain.plugin.Tokenizer"),
     "unfinished": (offering("{'c': Stemmer}"), "must define stem"),
     "lazyexit": (offering("{'d': 'exits_plugin:Cut'}"), "sys.exit(0)"),
     "nopreset": (offering("{'e': 'absent.toml'}", "lexchain_presets()"), "cannot be read"),
@@ -109,11 +106,7 @@ def test_a_built_in_name_stays_built_in(train):
 
 @pytest.mark.parametrize(
     ("stemmer", "message"),
-    [
-        ("shared", "also taken by"),
-        ("d", "(from lazyexit) cannot be loaded"),
-        ("a", "raises: RuntimeError: no lic"),
-    ],
+    [("shared", "also taken by"), ("d", "(from lazyexit) cannot be loaded"), ("a", "raises: RuntimeError: no lic")],
 )
 def test_only_a_chain_that_needs_one_fails(train, stemmer, message):
     result = train("--stemmer", stemmer)
@@ -148,9 +141,9 @@ def test_a_chain_imports_only_the_implementations_that_it_uses(site, modules_aft
     assert "lazy_plugin" in modules and "lazy_heavy" not in modules
 
 
-def test_a_built_in_model_imports_no_other_package(train, site, modules_after, tickets, tmp_path):
-    train()
-    modules = modules_after("predict", tmp_path / "model.lexchain", tickets, site=site)
+def test_a_built_in_chain_imports_no_other_package(site, modules_after, tickets, tmp_path):
+    modules = modules_after("train", tickets, "-o", tmp_path / "model.lexchain", site=site)
+    modules |= modules_after("predict", tmp_path / "model.lexchain", tickets, site=site)
     assert not {f"{name}_plugin" for name in SOUND} & modules
 
 

@@ -41,11 +41,7 @@ def test_the_plugins_that_the_faults_are_made_from_pass(cli, spec):
 
 def test_the_command_and_the_assertion_say_what_to_do(cli):
     result = cli("plugins", "--plugin", FAULTS, "check", "recurses")
-    assert (
-        result.code == 1
-        and "FAILED  odd_text: given ['yyyy" in result.out
-        and "To mend: Expect" in result.out
-    )
+    assert result.code == 1 and "FAILED  odd_text: given ['yyyy" in result.out and "To mend: Expect" in result.out
     with pytest.raises(AssertionError, match=r"(?s)RecursionError.*faults.py, line \d+.*To mend"):
         check("recurses", plugins=[FAULTS])
 
@@ -62,10 +58,7 @@ def test_a_name_is_checked_in_each_kind_that_has_it(cli, tmp_path):
     (file := tmp_path / "words.py").write_text(textwrap.dedent(source))
 
     def kinds(*arguments):
-        return {
-            one["kind"]
-            for one in json.loads(cli("plugins", "check", *arguments, "--plugin", file, "--json").out)
-        }
+        return {one["kind"] for one in json.loads(cli("plugins", "check", *arguments, "--plugin", file, "--json").out)}
 
     assert kinds("words") == {"tokenizer", "stemmer"}
     assert kinds("words", "--kind", "tokenizer") == {"tokenizer"}
@@ -74,11 +67,7 @@ def test_a_name_is_checked_in_each_kind_that_has_it(cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("spec", "message"),
-    [
-        ("portr", "Did you mean 'porter'"),
-        ("nb(alfa=1)", "Did you mean 'alpha'"),
-        ("sklearn", "As a classifier:"),
-    ],
+    [("portr", "Did you mean 'porter'"), ("nb(alfa=1)", "Did you mean 'alpha'"), ("sklearn", "As a classifier:")],
 )
 def test_bad_input_is_not_a_failed_check(cli, spec, message):
     result = cli("plugins", "check", spec)

@@ -62,11 +62,7 @@ def test_the_template_is_bm25(installed):
 
 def test_the_template_is_listed(installed, cli):
     (record,) = (one for one in json.loads(cli("plugins", "--json").out) if one["name"] == "bm25")
-    assert (record["kind"], record["package"], record["version"]) == (
-        "representation",
-        "lexchain-bm25",
-        "0.1.0",
-    )
+    assert (record["kind"], record["package"], record["version"]) == ("representation", "lexchain-bm25", "0.1.0")
     assert record["error"] is None and record["summary"].startswith("Okapi BM25")
     assert record["options"][1] == {
         "name": "b",
@@ -123,18 +119,14 @@ def test_new_overwrites_nothing(cli, tmp_path):
     assert [file.read_text() for file in folder.iterdir()] == ["my notes"]
 
 
-def test_the_template_ships_in_a_wheel_built_from_the_sdist(
-    wheel_of, python, pytestconfig, projects, tmp_path
-):
+def test_the_template_ships_in_a_wheel_built_from_the_sdist(wheel_of, python, pytestconfig, projects, tmp_path):
     from hatchling.builders.sdist import SdistBuilder
 
     with tarfile.open(next(SdistBuilder(str(pytestconfig.rootpath)).build(directory=str(tmp_path)))) as sdist:
         sdist.extractall(tmp_path / "source", filter="data")
     with zipfile.ZipFile(wheel_of(next((tmp_path / "source").iterdir()))) as wheel:
         wheel.extractall(site := tmp_path / "a" / "site")
-    made = python(
-        "-m", "lexchain", "plugins", "new", "my-measure", "--kind", "measure", site=site, cwd=tmp_path
-    )
+    made = python("-m", "lexchain", "plugins", "new", "my-measure", "--kind", "measure", site=site, cwd=tmp_path)
     assert made.returncode == 0, made.stderr
     assert str(site) in python("-c", "import lexchain; print(lexchain.__file__)", site=site).stdout
     implementation = "my-measure/src/lexchain_my_measure/plugin.py"

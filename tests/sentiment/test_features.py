@@ -13,9 +13,7 @@ from sklearn.svm import LinearSVC
 
 from lexchain.transformer import TextFeatures
 
-NINE = [
-    f"{kind}_{role}" for kind in ("process", "product", "people") for role in ("noun", "verb", "modifier")
-]
+NINE = [f"{kind}_{role}" for kind in ("process", "product", "people") for role in ("noun", "verb", "modifier")]
 
 PLUGIN = """
 import numpy as np
@@ -56,9 +54,7 @@ def test_labelled_rows_are_cross_fitted_and_the_others_are_new(cli, write_csv, r
     features = TextFeatures("ninedim")
     taught = features.fit_transform(texts, labels)
     expected = np.vstack([features.transform(new), taught, features.transform(new)])
-    assert written(cli("features", data, "--chain", "ninedim"))[NINE].to_numpy() == pytest.approx(
-        expected, abs=1e-6
-    )
+    assert written(cli("features", data, "--chain", "ninedim"))[NINE].to_numpy() == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_model_gives_new_rows_its_features(cli, write_csv, tmp_path, reviews):
@@ -67,13 +63,8 @@ def test_a_model_gives_new_rows_its_features(cli, write_csv, tmp_path, reviews):
     data = write_csv("new.csv", text=["a zorpy chair"])
     expected = TextFeatures("ninedim").fit(*reviews).transform(["a zorpy chair"])
     assert expected.sum() > 0
-    assert written(cli("features", data, "--model", model))[NINE].to_numpy() == pytest.approx(
-        expected, abs=1e-6
-    )
-    assert (
-        "--stemmer cannot go with --model"
-        in cli("features", data, "--model", model, "--stemmer", "porter").err
-    )
+    assert written(cli("features", data, "--model", model))[NINE].to_numpy() == pytest.approx(expected, abs=1e-6)
+    assert "--stemmer cannot go with --model" in cli("features", data, "--model", model, "--stemmer", "porter").err
 
 
 def test_counts_and_names_equal_scikit_learns(cli, write_csv, reviews):
@@ -116,10 +107,7 @@ def test_refusals_write_nothing(cli, write_csv, tmp_path):
         result = cli("features", data, "-o", out, *flags)
         assert result.code == 2 and message in result.err and not out.exists()
     out.write_text("good,1\n")
-    assert (
-        "also an input"
-        in cli("features", data, "--representation", f"ninedim(lexicon='{out}')", "-o", out).err
-    )
+    assert "also an input" in cli("features", data, "--representation", f"ninedim(lexicon='{out}')", "-o", out).err
     assert out.read_text() == "good,1\n"
 
 

@@ -75,9 +75,7 @@ def test_the_papers_cells_by_hand():
     expected = np.outer(chair, [so["chair"], so["builds"], so["sturdy"]])
     expected += np.outer(designer, [so["designer"], so["builds"], so["bad"]])
     features = TextFeatures(representation="ninedim(orientation=paper)").fit(texts)
-    assert features.transform(["The bad designer builds a sturdy chair"])[0] == pytest.approx(
-        expected.ravel() / 5**0.5
-    )
+    assert features.transform(["The bad designer builds a sturdy chair"])[0] == pytest.approx(expected.ravel() / 5**0.5)
     assert features.transform(["not good"]).sum() > 0
 
 
@@ -99,23 +97,7 @@ def test_tags_agree_with_textblob(example):
     assert (theirs == tagger.tag(passage))[passage.is_word].mean() > 0.93
 
 
-PIECES = [
-    "not",
-    "good",
-    "bad",
-    "but",
-    "the",
-    "chair",
-    "was",
-    "I",
-    "love",
-    "zorpy",
-    ".",
-    ",",
-    "n't",
-    "this",
-    "😀",
-]
+PIECES = ["not", "good", "bad", "but", "the", "chair", "was", "I", "love", "zorpy", ".", ",", "n't", "this", "😀"]
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES)).map(" ".join) | st.text(), min_size=1, max_size=6))
@@ -163,12 +145,7 @@ def test_predicting_imports_no_heavy_library(tmp_path, reviews, write_csv):
 
 @pytest.mark.parametrize(
     ("train", "test", "lead"),
-    [
-        ("cr", "cr", -0.03),
-        ("mr", "mr", -0.03),
-        ("uci_amazon", "uci_yelp", 0.05),
-        ("uci_yelp", "uci_amazon", 0.05),
-    ],
+    [("cr", "cr", -0.03), ("mr", "mr", -0.03), ("uci_amazon", "uci_yelp", 0.05), ("uci_yelp", "uci_amazon", 0.05)],
 )
 def test_the_preset_against_bag_of_words(dataset, train, test, lead):
     nine, bow = (

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import lexchain
 from lexchain import LexchainError, TextClassifier
 from lexchain.transformer import TextFeatures
-from lexchain_builtin.sentiment import cooccurrence, orientations, sources
+from lexchain_builtin.sentiment import cooccurrence, orientations
 
 
 def values(texts, labels=None, **options):
@@ -38,25 +38,15 @@ def test_near_is_ten_words_within_one_text():
     assert not {"eleventh", "next", "before"} & set(found)
 
 
-@given(
-    st.lists(
-        st.lists(st.sampled_from(["good", "fine", "bad", "poor", "a", "b", "c"]), max_size=25), max_size=5
-    )
-)
+@given(st.lists(st.lists(st.sampled_from(["good", "fine", "bad", "poor", "a", "b", "c"]), max_size=25), max_size=5))
 def test_so_pmi_equals_the_formula_in_plain_loops(texts):
     signs = {"good": 1, "fine": 1, "bad": -1, "poor": -1}
     texts = [*texts, list(signs)]
     hits = Counter(word for text in texts for word in text if word in signs)
-    near = Counter(
-        (w, b) for text in texts for i, w in enumerate(text) for b in text[max(i - 10, 0) : i + 11]
-    )
-    found = values(
-        map(" ".join, texts), orientation="paper", positive=["Good", "fine"], negative=["bad", "poor"]
-    )
+    near = Counter((w, b) for text in texts for i, w in enumerate(text) for b in text[max(i - 10, 0) : i + 11])
+    found = values(map(" ".join, texts), orientation="paper", positive=["Good", "fine"], negative=["bad", "poor"])
     for word in [*signs, "a", "b", "c"]:
-        terms = [
-            sign * log2((near[word, b] + 16 * hits[b] / hits.total()) / hits[b]) for b, sign in signs.items()
-        ]
+        terms = [sign * log2((near[word, b] + 16 * hits[b] / hits.total()) / hits[b]) for b, sign in signs.items()]
         assert found.get(word, 0) == pytest.approx(sum(terms), abs=1e-5)
 
 
@@ -73,7 +63,7 @@ def test_so_pmi_of_a_text_is_the_mean_over_its_phrases():
     [("c.txt", "", "{}\r\n"), ("c.csv", "\ufefftext,id\n", '"{}",1\n'), ("c.tsv", "id\ttext\n", '1\t"{}\n')],
 )
 def test_a_streamed_corpus_counts_like_training_texts(tmp_path, monkeypatch, name, header, line):
-    monkeypatch.setattr(sources, "BATCH_BYTES", 20)
+    monkeypatch.setattr("lexchain.inputs.READ_CHARACTERS", 20)
     extra = ["good, sturdy chair", "bad flimsy chair", "great desk", "", "a cold and flimsy lamp"]
     (tmp_path / name).write_text(header + "".join(map(line.format, extra)), "utf-8")
     streamed = values(["good lamp"], orientation="paper", corpus=str(tmp_path / name))
@@ -81,7 +71,7 @@ def test_a_streamed_corpus_counts_like_training_texts(tmp_path, monkeypatch, nam
 
 
 def test_a_large_corpus_keeps_its_commonest_words_and_an_edit_is_seen(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "BATCH_BYTES", 100)
+    monkeypatch.setattr("lexchain.inputs.READ_CHARACTERS", 100)
     monkeypatch.setattr(cooccurrence, "MOST_WORDS", 10)
     path = tmp_path / "corpus.txt"
     path.write_text("".join(f"good sturdy rare{n}\nbad flimsy\n" for n in range(100)))
@@ -108,9 +98,7 @@ def test_a_middle_class_is_neutral_and_many_classes_are_topics(caplog):
 
 def test_a_row_never_sees_its_own_label_or_its_twins(reviews):
     texts, labels = [*reviews[0], "The wug was feepy", "The wug was feepy"], reviews[1]
-    happy, sad = (
-        TextFeatures("ninedim").fit_transform(texts, [*labels, own, own]) for own in ("happy", "sad")
-    )
+    happy, sad = (TextFeatures("ninedim").fit_transform(texts, [*labels, own, own]) for own in ("happy", "sad"))
     assert np.array_equal(happy[-2:], sad[-2:]) and not np.array_equal(happy, sad)
 
 
@@ -146,8 +134,7 @@ def test_vader_is_read_as_its_package_reads_it():
         ("lexicon", "a.txt", b"good,1\nbad,about,3\n", "line 2"),
         ("lexicon", "a.txt", b"", "orients no word"),
         ("lexicon", "a.txt", b"caf\xe9,1", "UTF-8"),
-        ("corpus", "a.txt", b"good caf\xe9", "UTF-8"),
-        ("corpus", "a.csv", b"answer\ngood", "column named text"),
+        ("corpus", "a.csv", b"answer\ngood", "no column 'text'"),
         ("corpus", "a.txt", b"nothing of note", "no basket word"),
         ("corpus", "a.txt", None, "no such file"),
     ],

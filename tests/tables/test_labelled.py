@@ -6,19 +6,7 @@ from lexchain.tables import Layout, match_labels, read_labelled
 
 
 def test_lookalike_labels_stay_distinct(save):
-    labels = [
-        "NA",
-        "null",
-        "None",
-        "0110",
-        "110",
-        "1.10",
-        "1.1",
-        "Sales / Other",
-        "Cảm ơn",
-        "Maße",
-        "Masse",
-    ] * 2
+    labels = ["NA", "null", "None", "0110", "110", "1.10", "1.1", "Sales / Other", "Cảm ơn", "Maße", "Masse"] * 2
     content = "text,label\n" + "".join(f"text {n},{label}\n" for n, label in enumerate(labels))
     assert read_labelled([save(content)], Layout()).labels == labels
 

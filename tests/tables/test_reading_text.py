@@ -29,8 +29,7 @@ SAME_AS_CLEAN = {
     "tabs": written(delimiter="\t"),
     "bars": written(delimiter="|"),
     "sep line": "sep=;\r\n" + written(delimiter=";"),
-    "spaces": 'text, label\ncliëntbegeleider, zorg\n"red, white; blue", "0110"\n'
-    'say "hi" now, zorg\na b, 0110',
+    "spaces": 'text, label\ncliëntbegeleider, zorg\n"red, white; blue", "0110"\nsay "hi" now, zorg\na b, 0110',
     "trailing separator": written(lineterminator=",\n"),
     "trailing separator on rows": "text,label\n" + written(ROWS, lineterminator=",\n"),
     "all quoted": written(quoting=csv.QUOTE_ALL),
@@ -119,13 +118,7 @@ def test_a_column_name_may_hold_a_comma_or_a_line_break(save):
 def test_stray_quotes_in_tsv_merge_no_rows(save, request, blocks, order):
     if blocks == "small":
         request.getfixturevalue("small_blocks")
-    records = [
-        ('"starts here', "a"),
-        ("between", "b"),
-        ('ends here"', "a"),
-        ('"never closed', "b"),
-        ("z", "a"),
-    ]
+    records = [('"starts here', "a"), ("between", "b"), ('ends here"', "a"), ('"never closed', "b"), ("z", "a")]
     content = "".join("\t".join(record[::order]) + "\n" for record in [("text", "label"), *records])
     assert pairs(save(content, "data.tsv")) == records
 

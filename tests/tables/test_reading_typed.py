@@ -72,9 +72,7 @@ def test_xlsx_keeps_types_under_a_title(workbook, top):
 
 
 def test_xlsx_times_of_day(workbook):
-    assert open_table(workbook(data=[["text", "at"], ["a", dt.time(9, 30)]]), Layout()).read()[
-        0, 1
-    ] == dt.time(9, 30)
+    assert open_table(workbook(data=[["text", "at"], ["a", dt.time(9, 30)]]), Layout()).read()[0, 1] == dt.time(9, 30)
 
 
 def test_sheets(workbook, caplog):
@@ -109,14 +107,9 @@ def test_xlsx_limits(workbook, monkeypatch):
 
 def test_parquet_keeps_types(tmp_path, save, monkeypatch):
     monkeypatch.setattr(parquet, "_ROWS_AT_ONCE", 2)
-    frame = pl.DataFrame(
-        {"text": ["a", None, "c"], "label": [110.0, float("nan"), 1.5], "tags": [[1], [], None]}
-    )
+    frame = pl.DataFrame({"text": ["a", None, "c"], "label": [110.0, float("nan"), 1.5], "tags": [[1], [], None]})
     path = tmp_path / "a [1].parquet"
     frame.write_parquet(path)
-    for opened in (
-        open_table(path, Layout()),
-        open_table(save(gzip.compress(path.read_bytes()), "z"), Layout()),
-    ):
+    for opened in (open_table(path, Layout()), open_table(save(gzip.compress(path.read_bytes()), "z"), Layout())):
         assert opened.read().equals(frame)
         assert opened.cells(frame, "LABEL") == ["110", "", "1.5"]

@@ -62,9 +62,7 @@ def test_only_formulas_get_an_apostrophe(tmp_path):
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_one_column_reads_back(tmp_path, suffix):
-    table = open_table(
-        write(tmp_path / f"a.{suffix}", pl.DataFrame({"text": ["a\nb", None, "c, d"]})), Layout()
-    )
+    table = open_table(write(tmp_path / f"a.{suffix}", pl.DataFrame({"text": ["a\nb", None, "c, d"]})), Layout())
     assert table.texts(table.read()) == ["a\nb", "", "c, d"]
 
 

@@ -18,10 +18,7 @@ def test_the_manuals_examples_run(example):
 
 @pytest.mark.parametrize(
     "slots, least",
-    [
-        ({}, 0.80),
-        ({"representation": "sawn_wvtf(min_df=2) + concepts", "classifier": "nb(variant=complement)"}, 0.83),
-    ],
+    [({}, 0.80), ({"representation": "sawn_wvtf(min_df=2) + concepts", "classifier": "nb(variant=complement)"}, 0.83)],
 )
 def test_accuracy_on_snippets_survives_saving(dataset, tmp_path, slots, least):
     lexchain.TextClassifier(chain="cber", **slots).fit(*dataset("snippets")).save(tmp_path / "model")

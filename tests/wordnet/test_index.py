@@ -65,12 +65,7 @@ def test_a_gloss_is_its_definitions_content_words(index):
     # "sloping land (especially the slope beside a body of water)"
     bank = index.sense("bank.n.01")
     words = [index.lemmas[lemma] for lemma in index.gloss_words[bank]]
-    assert dict(zip(words, index.gloss_counts[bank], strict=True)) == {
-        "body": 1,
-        "land": 1,
-        "slope": 2,
-        "water": 1,
-    }
+    assert dict(zip(words, index.gloss_counts[bank], strict=True)) == {"body": 1, "land": 1, "slope": 2, "water": 1}
     assert index.gloss_length[bank] == 5
 
 

@@ -89,9 +89,7 @@ def test_wup_equals_its_definition(index):
 
 def test_lesk_equals_its_definition(index):
     def lesk(*pair):
-        x, y = (
-            Counter(np.repeat(index.gloss_words[sense], index.gloss_counts[sense]).tolist()) for sense in pair
-        )
+        x, y = (Counter(np.repeat(index.gloss_words[sense], index.gloss_counts[sense]).tolist()) for sense in pair)
         return 1 if pair[0] == pair[1] else 2 * (x & y).total() / max(1, x.total() + y.total())
 
     a, b = random_pairs(1_000, len(index))

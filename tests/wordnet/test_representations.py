@@ -116,10 +116,7 @@ def test_concepts_hold_synonyms_hypernyms_domains_and_gloss_words():
 def test_a_word_that_training_never_saw_counts():
     read, plugin = build("concepts")
     training = plugin.fit_transform(read(["physician", "truck"]), np.arange(2))
-    assert (plugin.transform(read(["surgeon", "automobile"])) @ training.T).toarray().argmax(1).tolist() == [
-        0,
-        1,
-    ]
+    assert (plugin.transform(read(["surgeon", "automobile"])) @ training.T).toarray().argmax(1).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("spec", ALL)
@@ -162,7 +159,7 @@ def test_a_third_partys_measure_runs():
 
 @pytest.mark.parametrize("values", [lambda a: a * np.nan, lambda a: a + 2, lambda a: -1 - a, lambda a: 0.5])
 def test_a_measure_that_breaks_its_contract_is_named(values):
-    with pytest.raises(LexchainError, match="measure Given"):
+    with pytest.raises(LexchainError, match="measure 'given'"):
         run_with(lambda net, a, b: values(a), "dog cat")
 
 

@@ -7,9 +7,11 @@ import gc
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from functools import wraps
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,18 +19,7 @@ from lexchain import progress
 from lexchain.cli import terminal
 from lexchain.errors import LexchainError
 
-VERBS = (
-    "train",
-    "predict",
-    "evaluate",
-    "compare",
-    "sample",
-    "certify",
-    "explain",
-    "features",
-    "info",
-    "plugins",
-)
+VERBS = ("train", "predict", "evaluate", "compare", "sample", "certify", "explain", "features", "info", "plugins")
 
 
 def _show_version(asked: bool) -> None:
@@ -61,17 +52,28 @@ def build_app(verbs: Sequence[str] = VERBS) -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+        context_settings={
+            "help_option_names": ["-h", "--help"],
+            "max_content_width": 110,
+            "default_map": {"help": False},  # Without a default, typer imports pydantic to check --help.
+        },
     )
     for verb in verbs:
-        if not os.path.exists(os.path.join(os.path.dirname(__file__), f"{verb}.py")):
-            continue
         command = getattr(import_module(f"{__name__}.{verb}"), verb)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=verb)
         else:
-            app.command(verb)(command)
+            app.command(verb)(_with_prints_diverted(command))
     return app
+
+
+def _with_prints_diverted(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def diverted(**arguments: Any) -> None:
+        with redirect_stdout(sys.stderr):
+            command(**arguments)
+
+    return diverted
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -88,9 +90,7 @@ def run(arguments: Sequence[str]) -> int:
         terminal.tell(f"Error: {error}")
         return 2
     except MemoryError:
-        terminal.tell(
-            "Error: out of memory. Use fewer rows, or fewer features (min_df), or a larger machine."
-        )
+        terminal.tell("Error: out of memory. Use fewer rows, or fewer features (min_df), or a larger machine.")
         return 2
     finally:
         log.removeHandler(notices)

@@ -4,15 +4,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lexchain.cli import flags, terminal
-from lexchain.cli.train import MAX_ERROR, Confidence
 
 
 def certify(
     model_file: flags.ModelFile,
     audit_file: Annotated[Path, Argument(metavar="AUDIT", help="A table from `lexchain sample`, labelled.")],
-    max_error: Annotated[str, MAX_ERROR],
+    max_error: Annotated[str, flags.MAX_ERROR],
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL2", help="Where to save the new model.")],
-    confidence: Confidence = None,
+    confidence: flags.Confidence = None,
     sheet: flags.Sheet = None,
     encoding: flags.Encoding = None,
     plugins: flags.Plugins = None,

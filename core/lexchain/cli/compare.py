@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Context, Option
 
 from lexchain.cli import flags, terminal
-from lexchain.cli.train import Confidence
 from lexchain.errors import LexchainError
 
 if TYPE_CHECKING:
@@ -25,8 +24,7 @@ def compare(
     sheet: flags.Sheet = None,
     encoding: flags.Encoding = None,
     chain: Annotated[
-        list[str] | None,
-        Option(metavar="PRESET|FILE", help="Presets or TOML files, each with any alternatives in it."),
+        list[str] | None, Option(metavar="PRESET|FILE", help="Presets or TOML files, each with any alternatives in it.")
     ] = None,
     tokenizer: flags.Tokenizer = None,
     stopwords: flags.Stopwords = None,
@@ -40,19 +38,18 @@ def compare(
     repeats: Annotated[int, Option(metavar="N", help="Deal the folds this many times.")] = 1,
     test: Annotated[Path | None, _file(help="Rank on this file, after training on all of DATA.")] = None,
     metric: Annotated[
-        str,
-        Option(metavar="NAME", help="accuracy, macro_f1, macro_precision, macro_recall or accepted_share."),
+        str, Option(metavar="NAME", help="accuracy, macro_f1, macro_precision, macro_recall or accepted_share.")
     ] = "accuracy",
     max_error: Annotated[
         str | None, Option(metavar="SHARE", help="Also show the share of rows accepted under this promise.")
     ] = None,
-    confidence: Confidence = None,
+    confidence: flags.Confidence = None,
     sizes: Annotated[
         str | None, Option(metavar="N,N,...", help="Learning curves at these numbers or shares of rows.")
     ] = None,
     seed: flags.Seed = 0,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
-    report: Annotated[Path | None, _file(help="Write an HTML report.")] = None,
+    scheduler: flags.Scheduler = None,
+    report: flags.Report = None,
     output: Annotated[
         list[Path] | None, _file("--output", "-o", help="Write the ranking: .csv, .xlsx, .json, .md or .tex.")
     ] = None,
@@ -82,10 +79,7 @@ def compare(
     from lexchain.tables import read_labelled
 
     target = Target.if_given(max_error, confidence)
-    settings, registry = (
-        Settings(folds, repeats, metric, _sizes(sizes), target, seed),
-        flags.registry(plugins),
-    )
+    settings, registry = (Settings(folds, repeats, metric, _sizes(sizes), target, seed), flags.registry(plugins))
     grid = build_grid(registry, chain or None, flags.slots(context.params), target)
     outputs = Outputs(output or (), report, scores, predictions)
     outputs.check([*data, *([test] if test else []), *(plugins or ()), *grid.files])
@@ -99,9 +93,7 @@ def compare(
         given += {"label": label != "label" and label, "sheet": sheet, "encoding": encoding}.items()
         given += [*(("plugin", path) for path in plugins or ()), *slots.items(), ("seed", settings.seed)]
         given += [("max-error", max_error), ("confidence", confidence), ("group", group)] if max_error else []
-        files = [
-            f"./{path}" if str(path).startswith("-") and str(path) != "-" else str(path) for path in data
-        ]
+        files = [f"./{path}" if str(path).startswith("-") and str(path) != "-" else str(path) for path in data]
         options = [word for name, value in given if value for word in (f"--{name}", str(value))]
         return shlex.join(["lexchain", "train", *files, *options, "-o", "winner.lexchain"])
 

@@ -15,6 +15,7 @@ def evaluate(
     sheet: flags.Sheet = None,
     encoding: flags.Encoding = None,
     plugins: flags.Plugins = None,
+    report: flags.Report = None,
     as_json: flags.Json = False,
 ) -> None:
     """Score a model on labelled texts that it was not trained on.
@@ -22,14 +23,24 @@ def evaluate(
     \b
     Examples:
       lexchain evaluate model.lexchain test.csv
-      lexchain evaluate model.lexchain test.csv --json
+      lexchain evaluate model.lexchain test.csv --json --report report.html
     """
     from lexchain import evaluation
+    from lexchain.files import check_output
     from lexchain.tables import read_labelled
 
+    if report:
+        check_output(report, [model_file, data, *(plugins or ())])
     model = flags.model(model_file, plugins)
     rows = read_labelled([data], flags.layout(text, sheet, encoding, label), classes=model.class_names)
     scores = evaluation.evaluate_model(model, rows.texts, rows.labels)
+    if report:
+        from lexchain.reports import write_evaluation_report
+
+        coded = model.code(rows.texts)
+        predicted = [None if answer is None else str(answer) for answer in coded["predicted"].to_list()]
+        confidence, title = coded["confidence"].to_numpy(), f"{model_file.name} on {data.name}"
+        write_evaluation_report(report, scores, rows.texts, rows.labels, predicted, confidence, title)
     if as_json:
         terminal.say_json(scores)
     else:
@@ -39,9 +50,7 @@ def evaluate(
 def _show(scores: dict[str, Any]) -> None:
     overall = {"accuracy": "Accuracy", "macro_precision": "Macro precision", "macro_recall": "Macro recall"}
     overall |= {"macro_f1": "Macro F1", "calibration_error": "Calibration error"}
-    terminal.say_table(
-        [], [("Rows", f"{scores['rows']:,}"), *((overall[k], percent(scores[k])) for k in overall)]
-    )
+    terminal.say_table([], [("Rows", f"{scores['rows']:,}"), *((overall[k], percent(scores[k])) for k in overall)])
     if "promise" in scores:
         _show_promise(scores)
     _show_curve(scores["risk_coverage"])

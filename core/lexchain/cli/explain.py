@@ -52,7 +52,7 @@ def _read_input() -> str:
 def _show(result: "Explanation", top: int) -> None:
     from rich.console import Console
 
-    console = Console(soft_wrap=True)
+    console = Console(file=sys.__stdout__, soft_wrap=True)
     sides = [("For", "green", result.words_for[:top]), ("Against", "red", result.words_against[:top])]
     if result.confidence is not None:
         marks = [(span, colour) for _, colour, words in sides for word in words for span in word.spans]

@@ -1,4 +1,3 @@
-import os
 from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -25,13 +24,9 @@ BATCH_ROWS = 25_000
 def features(
     context: Context,
     data: flags.DataFile,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="OUT", help="The table to write. [default: CSV on standard output]"),
-    ] = None,
+    output: flags.Output = None,
     model: Annotated[
-        Path | None,
-        Option("--model", metavar="MODEL", help="Use this model's features, and learn nothing from DATA."),
+        Path | None, Option("--model", metavar="MODEL", help="Use this model's features, and learn nothing from DATA.")
     ] = None,
     text: flags.Text = None,
     label: Annotated[
@@ -57,24 +52,16 @@ def features(
     """
     from lexchain.chain import Chain
     from lexchain.files import check_output
-    from lexchain.kinds import family, option_values
     from lexchain.named_features import NamedFeatures
     from lexchain.tables import check_format, open_table
 
     registry, slots = flags.registry(plugins), flags.slots(context.params)
-    if model and (
-        given := [name for name, value in (slots | {"chain": chain, "label": label}).items() if value]
-    ):
-        raise LexchainError(
-            f"A model's features are fixed, so --{given[0]} cannot go with --model. Drop one."
-        )
+    if model and (given := [name for name, value in (slots | {"chain": chain, "label": label}).items() if value]):
+        raise LexchainError(f"A model's features are fixed, so --{given[0]} cannot go with --model. Drop one.")
     resolved = Chain.resolve(registry, chain, slots)
     if output:
         check_format(output)
-        parts = family(resolved.create(registry, "representation"))
-        named = [value for part in parts for value in option_values(part).values() if isinstance(value, str)]
-        inputs = [data, model, chain, resolved.stopwords, *(plugins or ()), *named]
-        check_output(output, [Path(os.path.expanduser(name)) for name in inputs if name])
+        check_output(output, [data, model, chain, *(plugins or ()), *resolved.files(registry)])
     table = open_table(data, flags.layout(text, sheet, encoding, label or "label"), labelled=bool(label))
     if model:
         rows = _write(table, output, NamedFeatures.of(flags.model(model, plugins)))
@@ -104,15 +91,11 @@ def _fit(
     labels = match_labels(list(compress(labels, taught)), [])
     if len(set(labels)) < 2:
         if needs_labels:
-            raise LexchainError(
-                f"{table.name}: {table.layout.label!r} holds under two classes. Check --label."
-            )
+            raise LexchainError(f"{table.name}: {table.layout.label!r} holds under two classes. Check --label.")
         return *NamedFeatures.fit(chain, registry, texts, None, seed), np.arange(len(texts))
     if not all(taught):
         terminal.tell(f"Note: fitted on the {len(labels):,} of {len(texts):,} rows with a text and a label.")
-    return *NamedFeatures.fit(chain, registry, list(compress(texts, taught)), labels, seed), np.flatnonzero(
-        taught
-    )
+    return *NamedFeatures.fit(chain, registry, list(compress(texts, taught)), labels, seed), np.flatnonzero(taught)
 
 
 def _write(
@@ -143,9 +126,7 @@ def _write(
                 cells[~new] = fitted[kept].tocsr().toarray()
             if new.any():
                 cells[new] = named.transform(list(compress(table.texts(frame), new))).tocsr().toarray()
-            columns = pl.DataFrame(
-                cells.round(6) + 0.0, named.names, orient="row"
-            )  # Adding 0 turns -0 into 0.
+            columns = pl.DataFrame(cells.round(6) + 0.0, named.names, orient="row")  # Adding 0 turns -0 into 0.
             writer.write(add_columns(frame, columns, quiet=rows > 0))
             rows += len(frame)
             advance(len(frame))

@@ -17,47 +17,42 @@ def _spec(description: str) -> Any:
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file from `lexchain train`.")]
 DataFile = Annotated[
-    Path, Argument(metavar="DATA", help="A CSV, TSV, xlsx, Parquet or JSON Lines file, or -.")
+    Path, Argument(metavar="DATA", help="A CSV, TSV, xlsx, Parquet or JSON Lines file, a folder, or -.")
 ]
 DataFiles = Annotated[list[Path], Argument(metavar="DATA...", help="One or more tables of texts and labels.")]
 
 Text = Annotated[
-    list[str] | None,
-    Option(metavar="COLUMN", help="The text column. Repeat to join several. [default: text]"),
+    list[str] | None, Option(metavar="COLUMN", help="The text column. Repeat to join several. [default: text]")
 ]
 Label = Annotated[str, Option(metavar="COLUMN", help="The label column.")]
-Group = Annotated[
-    str | None, Option(metavar="COLUMN", help="Keep rows with one value here on one side of a split.")
-]
+Group = Annotated[str | None, Option(metavar="COLUMN", help="Keep rows with one value here on one side of a split.")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of an xlsx file.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The file's encoding, where it is misread.")]
 
-Chain = Annotated[
-    str | None, Option(metavar="PRESET|FILE", help="A preset or a TOML chain file. [default: default]")
-]
+Chain = Annotated[str | None, Option(metavar="PRESET|FILE", help="A preset or a TOML chain file. [default: default]")]
 Tokenizer = Annotated[str | None, _spec("Such as words or tweet.")]
-Stopwords = Annotated[
-    str | None, Option(metavar="LIST|FILE", help="none, english, dutch or a file of words.")
-]
+Stopwords = Annotated[str | None, Option(metavar="LIST|FILE", help="none, english, dutch or a file of words.")]
 Stemmer = Annotated[str | None, _spec("Such as porter or 'snowball(language=dutch)'.")]
 Representation = Annotated[str | None, _spec("Such as 'wvtf(ngrams=2) + chars'.")]
 Measure = Annotated[str | None, _spec("The WordNet similarity measure, such as wup.")]
 Classifier = Annotated[str | None, _spec("Such as svm or 'nb(alpha=0.1)'.")]
 Reliability = Annotated[str | None, _spec("How confidence is estimated: margin or meta.")]
 
-Plugins = Annotated[
-    list[Path] | None, Option("--plugin", metavar="FILE", help="A Python file of plugins to use.")
+MAX_ERROR = Option(metavar="SHARE", help="Promise at most this error among accepted rows, such as 0.05 or 5%.")
+Confidence = Annotated[str | None, Option(metavar="LEVEL", help="How sure the promise is. [default: 95%]")]
+
+Output = Annotated[
+    Path | None, Option("--output", "-o", metavar="OUT", help="The table to write. [default: CSV on standard output]")
 ]
+Report = Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
+Plugins = Annotated[list[Path] | None, Option("--plugin", metavar="FILE", help="A Python file of plugins to use.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The seed for every random choice.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
 
 
 def layout(
-    text: list[str] | None,
-    sheet: str | None,
-    encoding: str | None,
-    label: str = "label",
-    group: str | None = None,
+    text: list[str] | None, sheet: str | None, encoding: str | None, label: str = "label", group: str | None = None
 ) -> "Layout":
     from lexchain.tables import Layout
 

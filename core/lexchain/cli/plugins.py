@@ -56,12 +56,7 @@ def _paragraph(record: dict[str, Any]) -> str:
     indent = " " * 6
     wrapped = [
         fill(
-            line,
-            WIDTH,
-            initial_indent=indent,
-            subsequent_indent=indent,
-            break_on_hyphens=False,
-            break_long_words=False,
+            line, WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
         )
         for line in lines
         if line
@@ -75,9 +70,7 @@ def new(
     kind: Annotated[
         str,
         Option(
-            "--kind",
-            metavar="KIND",
-            help="tokenizer, stemmer, representation, measure, classifier or reliability.",
+            "--kind", metavar="KIND", help="tokenizer, stemmer, representation, measure, classifier or reliability."
         ),
     ] = "representation",
 ) -> None:
@@ -105,12 +98,10 @@ def check(
     context: Context,
     spec: Annotated[str, Argument(metavar="NAME", help="A plugin's name, or a spec with options.")],
     kind: Annotated[
-        str | None,
-        Option("--kind", metavar="KIND", help="Check only this kind. [default: each with that name]"),
+        str | None, Option("--kind", metavar="KIND", help="Check only this kind. [default: each with that name]")
     ] = None,
     data: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="A small table of texts and labels, in place of the English sample."),
+        Path | None, Option(metavar="FILE", help="A small table of texts and labels, in place of the English sample.")
     ] = None,
     files: flags.Plugins = None,
     as_json: flags.Json = False,

@@ -20,17 +20,13 @@ DRIFT_EXIT_CODE = 3
 def predict(
     model_file: flags.ModelFile,
     data: flags.DataFile,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="OUT", help="The table to write. [default: CSV on standard output]"),
-    ] = None,
-    top: Annotated[
-        int, Option(min=1, metavar="N", help="Also write the runners-up, as predicted_2 and so on.")
-    ] = 1,
+    output: flags.Output = None,
+    top: Annotated[int, Option(min=1, metavar="N", help="Also write the runners-up, as predicted_2 and so on.")] = 1,
     text: flags.Text = None,
     sheet: flags.Sheet = None,
     encoding: flags.Encoding = None,
     plugins: flags.Plugins = None,
+    scheduler: flags.Scheduler = None,
 ) -> None:
     """Write a table's rows with a predicted label and the chance that it is right.
 
@@ -41,6 +37,7 @@ def predict(
     Examples:
       lexchain predict model.lexchain new.csv -o coded.csv
       lexchain predict model.lexchain survey.xlsx --text answer --top 3 -o coded.xlsx
+      lexchain predict model.lexchain exports/ --scheduler tcp://127.0.0.1:8786 -o coded.parquet
     """
     from tempfile import TemporaryFile
 
@@ -54,11 +51,12 @@ def predict(
         check_output(output, [model_file, data, *(plugins or ())])
     table = open_table(data, flags.layout(text, sheet, encoding))
     model = flags.model(model_file, plugins)
+    batches = spool.score_batches(model, table, top, scheduler)
     if not model.promise:
-        _write(model, spool.stream(model, table, top), Verdict("unchecked"), output, table)
+        _write(model, spool.stream(batches), Verdict("unchecked"), output, table)
         return
     with writing_to("a temporary file"), TemporaryFile() as records:
-        verdict = model.judge(spool.score_table(model, table, top, records))
+        verdict = model.judge(spool.record(batches, records))
         _write(model, spool.replay(model, table, top, records), verdict, output, table)
     terms = model.promise.terms
     if verdict.drifted:
@@ -72,9 +70,7 @@ def predict(
         terminal.tell(wording.verdict(verdict))
 
 
-def _write(
-    model: "Model", parts: Iterable["Part"], verdict: "Verdict", output: Path | None, like: "Table"
-) -> None:
+def _write(model: "Model", parts: Iterable["Part"], verdict: "Verdict", output: Path | None, like: "Table") -> None:
     from lexchain.tables import add_columns, write_table
 
     rows = accepted = 0

@@ -9,9 +9,7 @@ from lexchain.cli import flags, terminal
 def sample(
     model_file: flags.ModelFile,
     batch: Annotated[Path, Argument(metavar="BATCH", help="The table of texts that you want a promise for.")],
-    output: Annotated[
-        Path, Option("--output", "-o", metavar="AUDIT", help="The table to write. Best as xlsx.")
-    ],
+    output: Annotated[Path, Option("--output", "-o", metavar="AUDIT", help="The table to write. Best as xlsx.")],
     rows: Annotated[int, Option("--rows", "-n", min=1, metavar="N", help="The size of the sample.")] = 500,
     text: flags.Text = None,
     sheet: flags.Sheet = None,

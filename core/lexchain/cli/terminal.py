@@ -1,7 +1,11 @@
-"""What the commands print. Control codes and markup in users' text do nothing here."""
+"""What the commands print. Control codes and markup in users' text do nothing here.
+
+Results go to `sys.__stdout__`. While a command runs, `sys.stdout` is standard error, for what plugins print.
+"""
 
 import json
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +24,7 @@ def harmless(text: str) -> str:
 
 def say(text: str = "") -> None:
     """A result, on standard output."""
-    print(harmless(text))
+    print(harmless(text), file=sys.__stdout__, flush=True)
 
 
 def tell(text: str) -> None:
@@ -29,7 +33,7 @@ def tell(text: str) -> None:
 
 
 def say_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, allow_nan=False))
+    say(json.dumps(value, indent=2, allow_nan=False))
 
 
 def percent(share: float) -> str:
@@ -43,20 +47,16 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], *, text_col
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(
-        box=box.SIMPLE_HEAD if headers else None, show_header=bool(headers), show_edge=False, pad_edge=False
-    )
+    table = Table(box=box.SIMPLE_HEAD if headers else None, show_header=bool(headers), show_edge=False, pad_edge=False)
     for number, header in enumerate(headers or ("", "")):
         is_text = not headers or number < text_columns
-        table.add_column(
-            Text(header), justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text
-        )
+        table.add_column(Text(header), justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text)
     for row in rows:
         table.add_row(*(Text(harmless(str(cell))) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 140)
+    console = Console(file=sys.__stdout__, width=None if os.isatty(1) else 140)
     with console.capture() as captured:
         console.print(table)
-    print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n")
+    print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n", file=sys.__stdout__, flush=True)
 
 
 class Notices(logging.Handler):

@@ -5,21 +5,15 @@ from typer import Context, Option
 
 from lexchain.cli import flags, terminal
 
-MAX_ERROR = Option(
-    metavar="SHARE", help="Promise at most this error among accepted rows, such as 0.05 or 5%."
-)
-Confidence = Annotated[str | None, Option(metavar="LEVEL", help="How sure the promise is. [default: 95%]")]
-
 
 def train(
     context: Context,
     data: flags.DataFiles,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="Where to save the model.")],
-    max_error: Annotated[str | None, MAX_ERROR] = None,
-    confidence: Confidence = None,
+    max_error: Annotated[str | None, flags.MAX_ERROR] = None,
+    confidence: flags.Confidence = None,
     calibration: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Labelled rows to back the promise, in place of a fifth of DATA."),
+        Path | None, Option(metavar="FILE", help="Labelled rows to back the promise, in place of a fifth of DATA.")
     ] = None,
     group: flags.Group = None,
     text: flags.Text = None,
@@ -27,6 +21,15 @@ def train(
     sheet: flags.Sheet = None,
     encoding: flags.Encoding = None,
     chain: flags.Chain = None,
+    effort: Annotated[
+        str | None, Option(metavar="LEVEL", help="For --chain auto: low, medium or high. [default: medium]")
+    ] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME", help="For --chain auto: also try this pretrained encoder.")
+    ] = None,
+    also: Annotated[
+        list[str] | None, Option(metavar="PRESET|FILE", help="For --chain auto: also try this chain.")
+    ] = None,
     tokenizer: flags.Tokenizer = None,
     stopwords: flags.Stopwords = None,
     stemmer: flags.Stemmer = None,
@@ -44,42 +47,41 @@ def train(
     Examples:
       lexchain train labelled.csv -o model.lexchain
       lexchain train labelled.csv --max-error 5% -o model.lexchain
+      lexchain train labelled.csv --chain auto -o model.lexchain
       lexchain train survey.xlsx --text answer --label code -o model.lexchain
       lexchain train labelled.csv --stemmer porter --classifier "nb(alpha=0.1)" -o model.lexchain
     """
     from lexchain import fitting
-    from lexchain.chain import Chain
     from lexchain.files import check_output
     from lexchain.gate import wording
     from lexchain.gate.calibration import Calibration
     from lexchain.gate.target import Target
+    from lexchain.search import Search, plan_chain
     from lexchain.storage import read_manifest, save_model
     from lexchain.tables import read_labelled
 
     target = Target.if_given(max_error, confidence)
     registry = flags.registry(plugins)
-    resolved = Chain.resolve(registry, chain, flags.slots(context.params), fitting.chain_defaults(target))
-    tables = [*data, calibration] if calibration else data
-    check_output(output, [*tables, *(plugins or ()), Path(resolved.stopwords), Path(chain or "default")])
+    slots, defaults = flags.slots(context.params), fitting.chain_defaults(target)
+    resolved = plan_chain(registry, chain, slots, defaults, effort=effort, encoder=encoder, also=also, seed=seed)
+    chains = resolved.candidates if isinstance(resolved, Search) else [resolved]
+    files = [file for each in chains for file in each.files(registry)]
+    check_output(output, [*data, calibration, chain, *(also or ()), *(plugins or ()), *files])
     layout = flags.layout(text, sheet, encoding, label, group)
     rows, given = read_labelled(data, layout), None
     if calibration:
         others = read_labelled([calibration], layout, classes=sorted(set(rows.labels)))
         given = Calibration(others.texts, others.labels, others.groups)
     model = fitting.train(
-        resolved,
-        registry,
-        rows.texts,
-        rows.labels,
-        seed,
-        target=target,
-        groups=rows.groups,
-        calibration=given,
+        resolved, registry, rows.texts, rows.labels, seed, target=target, groups=rows.groups, calibration=given
     )
     save_model(model, output)
+    choice = resolved.choice if isinstance(resolved, Search) else None
     if as_json:
-        terminal.say_json(read_manifest(output))
+        terminal.say_json(read_manifest(output) | ({"search": choice.to_dict()} if choice else {}))
     else:
+        if choice:
+            terminal.say(choice.to_toml())
         terminal.say(f"Trained on {model.rows:,} rows in {len(model.classes):,} classes. Saved {output}.")
         if model.promise:
             terminal.say("\n".join(wording.outlook(model.promise.terms)))

@@ -58,18 +58,13 @@ def compare(
     if test is not None and not (isinstance(test, tuple | list) and len(test) in (2, 3)):
         raise LexchainError("Give the test rows as (texts, labels) or (texts, labels, groups).")
     target = Target.if_given(max_error, confidence)
-    settings, registry = (
-        Settings(folds, repeats, metric, tuple(sizes), target, seed),
-        Registry.with_plugins(plugins),
-    )
+    settings, registry = (Settings(folds, repeats, metric, tuple(sizes), target, seed), Registry.with_plugins(plugins))
     grid = build_grid(registry, chain, slots, target)
     outputs = Outputs((), *(Path(path) if path else None for path in (report, scores, predictions)))
     outputs.check(grid.files)
     study = Study(_rows(texts, labels, groups), None if test is None else _rows(*test), settings)
     summary = run_comparison(registry, grid, study, outputs, scheduler, _training_call)
-    for note in summary["notes"] + [
-        failure_line(failure, summary["varied"]) for failure in summary["failures"]
-    ]:
+    for note in summary["notes"] + [failure_line(failure, summary["varied"]) for failure in summary["failures"]]:
         logging.getLogger("lexchain").warning(note)
     return ranking_frame(summary)
 

@@ -33,9 +33,7 @@ def slot_effects(ranking: Ranking) -> list[dict[str, Any]]:
 
 def heat_maps(ranking: Ranking) -> dict[tuple[str, str], dict[tuple[str, str], float]]:
     """For each two slots that vary, the best score that each pair of their alternatives reaches."""
-    varied = [
-        slot for slot in SLOTS if len({getattr(asked, slot) for asked, _ in _scores(ranking, slot)}) > 1
-    ]
+    varied = [slot for slot in SLOTS if len({getattr(asked, slot) for asked, _ in _scores(ranking, slot)}) > 1]
     maps = {}
     for down, across in combinations(varied, 2):
         best: dict[tuple[str, str], float] = {}

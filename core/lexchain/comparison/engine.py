@@ -129,20 +129,14 @@ class Engine:
 
         return attempt
 
-    def _with_promise(
-        self, train: Corpus, labels: np.ndarray, groups: Any, test: Corpus, chain: Chain
-    ) -> Cell:
+    def _with_promise(self, train: Corpus, labels: np.ndarray, groups: Any, test: Corpus, chain: Chain) -> Cell:
         """The whole of `train --max-error`, which holds out calibration rows and fits the reliability."""
         model, fitted_in = _timed(
-            lambda: fitting.train(
-                chain, self.registry, train, labels, self.seed, target=self.target, groups=groups
-            )
+            lambda: fitting.train(chain, self.registry, train, labels, self.seed, target=self.target, groups=groups)
         )
         scored, answered_in = _timed(lambda: model.score(test))
         assert model.promise
-        return Cell(
-            model.classes[scored["classes"][:, 0]], fitted_in, answered_in, model.promise.accepts(scored)
-        )
+        return Cell(model.classes[scored["classes"][:, 0]], fitted_in, answered_in, model.promise.accepts(scored))
 
     @cached_property
     def _blank(self) -> np.ndarray:

@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import file_digest, sha256
 from importlib.machinery import PathFinder
@@ -13,9 +12,8 @@ from typing import Any
 
 from lexchain.chain import Chain
 from lexchain.kinds import KINDS, Plugin, family
-from lexchain.options import option_values
+from lexchain.options import named_files, option_values
 from lexchain.registry import Registry
-from lexchain.spec import Spec
 from lexchain.stopwords import read_stop_words
 
 # Past these, a folder is too large to vouch for, and a file is known by its size and time.
@@ -48,7 +46,7 @@ class Fingerprints:
         return digest(self._environment, [self._slots[pair] for pair in chain])
 
     def _plugin(self, plugin: Plugin) -> str:
-        named = [_contents(Path(name)) for name in _names(list(option_values(plugin).values()))]
+        named = list(map(_contents, named_files(list(option_values(plugin).values()))))
         homes = {_home(base) for base in type(plugin).__mro__ if issubclass(base, Plugin)}
         # A class or object from a live Python session may differ from any file.
         name, origin = plugin._registered
@@ -74,9 +72,7 @@ class Fingerprints:
         }
         folders = [str(home.parent), *sys.path]
         specs = (PathFinder.find_spec(name, folders) for name in names - sys.stdlib_module_names - {""})
-        places = (
-            place for spec in specs if spec for place in spec.submodule_search_locations or [str(spec.origin)]
-        )
+        places = (place for spec in specs if spec for place in spec.submodule_search_locations or [str(spec.origin)])
         return {path for path in map(Path, places) if _LIBRARIES.isdisjoint(path.parts)}
 
 
@@ -87,21 +83,8 @@ def _home(plugin_class: type) -> Path | None:
     return Path(place) if place and os.path.exists(place) else None
 
 
-def _names(value: Any) -> Iterator[str]:
-    """The texts in an option's value, any of which could name a file."""
-    if isinstance(value, Spec):
-        value = [value.name, *value.arguments, *value.options.values()]
-    if isinstance(value, list | tuple):
-        for item in value:
-            yield from _names(item)
-    elif isinstance(value, str | os.PathLike) and os.path.exists(name := os.path.expanduser(value)):
-        yield name
-
-
 def _contents(path: Path) -> str:
-    inside = (
-        Path(top, name) for top, _, names in os.walk(path) if "__pycache__" not in top for name in names
-    )
+    inside = (Path(top, name) for top, _, names in os.walk(path) if "__pycache__" not in top for name in names)
     files = sorted(islice(inside, MOST_FILES)) if path.is_dir() else [path]
     with suppress(OSError):
         if len(files) < MOST_FILES:

@@ -19,7 +19,7 @@ from lexchain.join import Join
 from lexchain.kinds import Representation, family, needs_measure
 from lexchain.registry import Registry
 from lexchain.spec import alternatives
-from lexchain.stopwords import read_stop_words
+from lexchain.stopwords import as_setting, read_stop_words
 
 
 @dataclass(frozen=True)
@@ -57,16 +57,11 @@ def build_grid(registry: Registry, chains: Any, slots: Mapping[str, Any], target
     default = read_chain(registry, "default") | chain_defaults(target)
     given = {slot: value for slot, value in slots.items() if value is not None}
     options = [
-        {slot: _options(registry, slot, value) for slot, value in (default | base | given).items()}
-        for base in bases
+        {slot: _options(registry, slot, value) for slot, value in (default | base | given).items()} for base in bases
     ]
     if (size := sum(prod(map(len, each.values())) for each in options)) > limits.GRID_CHAINS:
-        raise LexchainError(
-            f"The grid has {size:,} combinations, and the limit is {limits.GRID_CHAINS:,}. Use fewer."
-        )
-    asked = [
-        Chain(**dict(zip(each, specs, strict=True))) for each in options for specs in product(*each.values())
-    ]
+        raise LexchainError(f"The grid has {size:,} combinations, and the limit is {limits.GRID_CHAINS:,}. Use fewer.")
+    asked = [Chain(**dict(zip(each, specs, strict=True))) for each in options for specs in product(*each.values())]
 
     @cache
     def measures(representation: str) -> bool:
@@ -76,17 +71,18 @@ def build_grid(registry: Registry, chains: Any, slots: Mapping[str, Any], target
     def reads_stems(representation: str) -> bool:
         members = family(registry.create("representation", representation))
         parts = (each for each in members if isinstance(each, Representation) and not isinstance(each, Join))
-        return any(getattr(part, "uses_stems", True) for part in parts)
+        return any(part.uses_stems for part in parts)
 
-    if any(len(each["measure"]) > 1 for each in options) and not any(
-        measures(c.representation) for c in asked
-    ):
+    if any(len(each["measure"]) > 1 for each in options) and not any(measures(c.representation) for c in asked):
         raise LexchainError(
             "Several measures were given, but none of the representations uses a measure. "
             f"Add one that does: {', '.join(_measure_users(registry))}."
         )
     first: dict[tuple[tuple[str, str], ...], Chain] = {}
-    grid = Grid({}, {}, files + [Path(name) for each in options for name in each["stopwords"]])
+    grid = Grid({}, {}, files)
+    # One chain for each alternative is enough to find every file that is named.
+    for chain in {pair: chain for chain in asked for pair in chain}.values():
+        files += chain.files(registry)
     for chain in asked:
         is_used = {
             "stemmer": target is not None or reads_stems(chain.representation),  # The gate reads stems too.
@@ -109,9 +105,7 @@ def _bases(registry: Registry, chains: Any, files: list[Path], outer: bool = Tru
             base = {} if item == "default" else read_chain(registry, str(item))
             files.append(Path(str(item)))
         if "candidates" in base:
-            raise LexchainError(
-                f"{item} is a search, not a chain. Run it with train, and compare the chain it prints."
-            )
+            raise LexchainError(f"{item} is a search, not a chain. Run it with train, and compare the chain it prints.")
         inner = _bases(registry, base.pop("chain"), files, False) if outer and "chain" in base else [{}]
         if strange := [slot for slot in base if slot not in SLOTS]:
             raise unknown("slot", str(strange[0]), SLOTS)
@@ -123,7 +117,7 @@ def _options(registry: Registry, slot: str, value: Any) -> list[str]:
     """A slot's distinct alternatives, checked and in their printed form."""
     items = _listed(value, slot)
     if slot == "stopwords":
-        names = list(dict.fromkeys(map(str, items)))
+        names = list(dict.fromkeys(map(as_setting, items)))
         for name in names:
             read_stop_words(name)
         return names
@@ -140,6 +134,7 @@ def _listed(value: Any, slot: str) -> list[Any]:
             and isinstance(item, str)
             and "," in item
             and not os.path.isfile(item)
+            and not item.startswith("[")
         ):
             items += filter(None, map(str.strip, item.split(",")))
         else:

@@ -28,12 +28,8 @@ class Journal:
     def __init__(self, engine: Engine, chains: Sequence[Chain], splits: Sequence[Split]) -> None:
         fingerprints = Fingerprints(engine.registry)
         self._chains = {chain: fingerprints.of(chain) for chain in chains}
-        self._splits = {
-            split: digest(_bytes_digest(split.train), _bytes_digest(split.test)) for split in splits
-        }
-        columns = [
-            None if column is None else _bytes_digest(column) for column in (engine.labels, engine.groups)
-        ]
+        self._splits = {split: digest(_bytes_digest(split.train), _bytes_digest(split.test)) for split in splits}
+        columns = [None if column is None else _bytes_digest(column) for column in (engine.labels, engine.groups)]
         folder = next(filter(_is_usable, _folders()), None)
         self._path = folder and folder / f"{digest(engine.texts, columns, engine.seed, engine.target)}.jsonl"
         self._lock = Lock()

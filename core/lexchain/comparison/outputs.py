@@ -16,11 +16,7 @@ from lexchain.reports import write_comparison_report
 from lexchain.reports.markup import latex, markdown
 from lexchain.tables import check_format, write_table
 
-_TEXT_FORMATS = {
-    ".json": lambda summary: json.dumps(summary, indent=2) + "\n",
-    ".md": markdown,
-    ".tex": latex,
-}
+_TEXT_FORMATS = {".json": lambda summary: json.dumps(summary, indent=2) + "\n", ".md": markdown, ".tex": latex}
 
 
 @dataclass(frozen=True)
@@ -42,9 +38,7 @@ class Outputs:
                 try:
                     check_format(path)
                 except LexchainError as error:
-                    raise LexchainError(
-                        f"{error} For the ranking, {', '.join(_TEXT_FORMATS)} work too."
-                    ) from error
+                    raise LexchainError(f"{error} For the ranking, {', '.join(_TEXT_FORMATS)} work too.") from error
         for path in paths:
             check_output(path, inputs)
 

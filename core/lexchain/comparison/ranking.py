@@ -61,10 +61,7 @@ class Ranking:
         for (chain, split), cell in self.cells.items():
             if cell.error is not None:
                 found.setdefault((chain, cell.error), []).append(self.study.place(split))
-        return [
-            {**self._naming(chain), "error": error, "splits": splits}
-            for (chain, error), splits in found.items()
-        ]
+        return [{**self._naming(chain), "error": error, "splits": splits} for (chain, error), splits in found.items()]
 
     def records(self) -> list[dict[str, Any]]:
         metric, estimated = self.study.settings.metric, map(self._estimates, self.values)
@@ -125,10 +122,7 @@ class Ranking:
         study, metric = self.study, self.study.settings.metric
         cells = [self.cells[chain, split] for split in study.scored]
         right = np.concatenate(
-            [
-                cell.predicted == study.labels[split.test]
-                for cell, split in zip(cells, study.scored, strict=True)
-            ]
+            [cell.predicted == study.labels[split.test] for cell, split in zip(cells, study.scored, strict=True)]
         )
         details: dict[str, Any] = {}
         if study.settings.target:

@@ -1,15 +1,12 @@
 """The engine's jobs on a Dask cluster."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from lexchain import cluster
 from lexchain.chain import Chain
 from lexchain.comparison.engine import Cell, Engine, Finished
-from lexchain.comparison.fingerprint import digest
 from lexchain.comparison.splits import Split
-from lexchain.files import atomic_write
-from lexchain.stopwords import LISTS, read_stop_words
+from lexchain.stopwords import as_setting, names_a_file, read_stop_words
 
 Job = tuple[list[Chain], Split]
 
@@ -17,7 +14,7 @@ Job = tuple[list[Chain], Split]
 def run_on_cluster(address: str, engine: Engine, jobs: Sequence[Job], finished: Finished) -> None:
     splits = list(dict.fromkeys(split for _, split in jobs))
     numbers = {split: number for number, split in enumerate(splits)}
-    stop_files = {chain.stopwords for family, _ in jobs for chain in family} - {"none", *LISTS}
+    stop_files = filter(names_a_file, {chain.stopwords for family, _ in jobs for chain in family})
     work = engine, splits, {name: read_stop_words(name) for name in stop_files}
     with cluster.connect(address) as client:
         from distributed import KilledWorker, as_completed
@@ -50,19 +47,8 @@ def run_on_cluster(address: str, engine: Engine, jobs: Sequence[Job], finished: 
 def _run_family(name: str, family: list[Chain], split: int) -> dict[Chain, Cell]:
     engine, splits, stop_lists = cluster.shared(name)
     words = stop_lists.get(family[0].stopwords)
-    changes = {} if words is None else {"stopwords": _on_this_worker(words)}
+    changes = {} if words is None else {"stopwords": as_setting(words)}
     asked = {chain.model_copy(update=changes): chain for chain in family}
     cells: dict[Chain, Cell] = {}
     engine.run_family(list(asked), splits[split], lambda chain, _, cell: cells.update({asked[chain]: cell}))
     return cells
-
-
-def _on_this_worker(stop_words: list[str]) -> str:
-    """A copy of the user's stop list, in the folder that Dask removes with the worker."""
-    from distributed import get_worker
-
-    path = Path(get_worker().local_directory, f"{digest(stop_words)}.txt")
-    if not path.exists():
-        with atomic_write(path) as file:
-            file.write("\n".join(stop_words).encode())
-    return str(path)

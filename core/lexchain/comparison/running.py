@@ -21,11 +21,7 @@ def run_cells(
         logging.getLogger("lexchain").warning(
             f"Resuming: {len(cells):,} of {total:,} cells were finished by an earlier run."
         )
-    jobs = [
-        (family, split)
-        for split in splits
-        for family in families([c for c in chains if (c, split) not in cells])
-    ]
+    jobs = [(family, split) for split in splits for family in families([c for c in chains if (c, split) not in cells])]
     stopped = Event()
     with progress.task("Comparing", total) as advance:
         advance(len(cells))

@@ -111,14 +111,10 @@ def macros_without_each(
     right = truth == predicted
     hits = less(np.bincount(truth[right], minlength=classes), sides[0][right])
     support, answers = less(whole["support"], sides[0]), less(whole["predicted"], sides[1])
-    occurring = np.count_nonzero(whole["support"] + whole["predicted"]) - np.bincount(
-        unit, support + answers == 0
-    )
+    occurring = np.count_nonzero(whole["support"] + whole["predicted"]) - np.bincount(unit, support + answers == 0)
     divisors = {"precision": answers, "recall": support, "f1": (support + answers) / 2}
     return {
-        f"macro_{name}": (
-            whole[name].sum() + np.bincount(unit, hits / np.maximum(divisor, 0.5) - whole[name][label])
-        )
+        f"macro_{name}": (whole[name].sum() + np.bincount(unit, hits / np.maximum(divisor, 0.5) - whole[name][label]))
         / occurring
         for name, divisor in divisors.items()
     }

@@ -29,9 +29,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.folds < 2 or self.repeats < 1 or self.folds * self.repeats > MOST_SPLITS:
-            raise LexchainError(
-                f"Use at least 2 folds and 1 repeat, and at most {MOST_SPLITS:,} folds in all."
-            )
+            raise LexchainError(f"Use at least 2 folds and 1 repeat, and at most {MOST_SPLITS:,} folds in all.")
         if self.metric == "accepted_share" and self.target is None:
             raise LexchainError("Ranking by accepted_share needs a promise. Add --max-error, such as 0.05.")
         if self.metric not in self.metrics:
@@ -78,9 +76,7 @@ class Study:
     def _test_split(self) -> Split:
         split = Split(np.arange(self.rows), np.arange(self.rows, len(self.texts)))
         if len(np.unique(self.units(split))) < 2:
-            raise LexchainError(
-                "The test rows must hold at least two rows, and at least two groups. Add some."
-            )
+            raise LexchainError("The test rows must hold at least two rows, and at least two groups. Add some.")
         return split
 
     def _curve_sizes(self) -> list[int]:
@@ -99,9 +95,7 @@ class Study:
     def duplicates(self) -> list[np.ndarray]:
         """For each scored split, the test rows whose text is also in training, but for case and spacing."""
         numbers: dict[str, int] = {}
-        keys = np.array(
-            [numbers.setdefault(" ".join(t.casefold().split()), len(numbers)) for t in self.texts]
-        )
+        keys = np.array([numbers.setdefault(" ".join(t.casefold().split()), len(numbers)) for t in self.texts])
         return [np.isin(keys[split.test], keys[split.train]) for split in self.scored]
 
     def place(self, split: Split) -> dict[str, Any]:
@@ -110,8 +104,7 @@ class Study:
         is_test = self.has_test and peers is not self.folds
         repeat, fold = divmod(peers.index(split), self.settings.folds)
         return {
-            "split": ("test" if is_test else "fold")
-            + ("" if peers in (self.folds, self.scored) else "_sample"),
+            "split": ("test" if is_test else "fold") + ("" if peers in (self.folds, self.scored) else "_sample"),
             "repeat": None if is_test else repeat + 1,
             "fold": None if is_test else fold + 1,
             "train_rows": len(split.train),

@@ -69,9 +69,7 @@ def _varied(records: list[dict[str, Any]]) -> list[str]:
 def _method(study: Study) -> str:
     grouped = "" if study.groups is None else ", by group"
     if study.has_test:
-        return (
-            f"Trained on {study.rows:,} rows and tested on {len(study.texts) - study.rows:,} others{grouped}"
-        )
+        return f"Trained on {study.rows:,} rows and tested on {len(study.texts) - study.rows:,} others{grouped}"
     repeated = f", repeated {study.settings.repeats} times" if study.settings.repeats > 1 else ""
     return f"{study.settings.folds}-fold cross-validation on {study.rows:,} rows{grouped}{repeated}"
 
@@ -83,9 +81,7 @@ def _duplicates(summary: dict[str, Any]) -> str:
     note = f"{count:,} of {summary['test_rows']:,} test rows have a duplicate in training."
     if (without := best["accuracy_without_duplicates"]) is None:
         return note
-    return (
-        f"{note} Without them, the best chain's accuracy is {without:.1%} instead of {best['accuracy']:.1%}."
-    )
+    return f"{note} Without them, the best chain's accuracy is {without:.1%} instead of {best['accuracy']:.1%}."
 
 
 def _leaking_groups(study: Study) -> str | None:

@@ -81,9 +81,7 @@ def certify(model: Model, audit: pl.DataFrame, target: Target) -> Model:
         )
     scored = model.score(texts, for_gate=True)
     wrong = scored["classes"][:, 0] != [numbers.get(label, -1) for label in labels]
-    promise = Promise.calibrate(
-        scored, wrong, target, "sample", batch=draw.batch, starts=np.array(draw.starts)
-    )
+    promise = Promise.calibrate(scored, wrong, target, "sample", batch=draw.batch, starts=np.array(draw.starts))
     return replace(model, promise=promise)
 
 

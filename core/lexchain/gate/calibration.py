@@ -51,9 +51,7 @@ def hold_out(groups: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
 def check_apart(texts: Sequence[str], groups: Sequence[Any] | None, given: Calibration) -> None:
     """Refuse calibration rows that are the training rows, a part of them, or related to them."""
     if not len(given.texts) or len(given.texts) != len(given.labels):
-        raise LexchainError(
-            f"There are {len(given.texts):,} calibration texts and {len(given.labels):,} labels."
-        )
+        raise LexchainError(f"There are {len(given.texts):,} calibration texts and {len(given.labels):,} labels.")
     if (groups is None) != (given.groups is None) or len(given.texts) != len(
         given.texts if given.groups is None else given.groups
     ):

@@ -34,16 +34,12 @@ class Evidence:
     @classmethod
     def of(cls, scored: np.ndarray, digest: int = 0) -> Self:
         written = scored["flaw"] != EMPTY
-        counts = (
-            np.bincount(scored[name][written], minlength=STEPS + 1) for name in ("confidence", "familiarity")
-        )
+        counts = (np.bincount(scored[name][written], minlength=STEPS + 1) for name in ("confidence", "familiarity"))
         return cls(next(counts), next(counts), digest)
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(
-            self.confidence + other.confidence,
-            self.familiarity + other.familiarity,
-            self.digest + other.digest,
+            self.confidence + other.confidence, self.familiarity + other.familiarity, self.digest + other.digest
         )
 
     @property
@@ -83,8 +79,7 @@ def _lower_scores(reference: np.ndarray, batch: np.ndarray, least: float) -> str
     if found[at] - expected[at] <= max(critical, least):
         return ""
     return (
-        f"{found[at]:.1%} of its texts have a confidence of {at / STEPS:g} or less, "
-        f"against {expected[at]:.1%} expected"
+        f"{found[at]:.1%} of its texts have a confidence of {at / STEPS:g} or less, against {expected[at]:.1%} expected"
     )
 
 

@@ -63,11 +63,7 @@ class Familiarity:
     @classmethod
     def from_parts(cls, stems: Vocabulary, usage: Any, classes: int) -> Self:
         usage = as_csr(usage)
-        if (
-            not isinstance(stems, Vocabulary)
-            or usage.shape != (len(stems), classes)
-            or (usage.data < 0).any()
-        ):
+        if not isinstance(stems, Vocabulary) or usage.shape != (len(stems), classes) or (usage.data < 0).any():
             raise ValueError("its table of familiar words does not fit its classes")
         return cls(stems, usage)
 

@@ -11,8 +11,7 @@ from lexchain.gate.scored import STEPS
 from lexchain.gate.threshold import START_SHARES
 
 _SEAL = re.compile(
-    rf"(\d{{1,9}})of(\d{{1,9}})-(\d{{1,10}})-(\w{{8}})-((?:\d{{1,5}}-){{{len(START_SHARES)}}})\w{{8}}",
-    re.ASCII,
+    rf"(\d{{1,9}})of(\d{{1,9}})-(\d{{1,10}})-(\w{{8}})-((?:\d{{1,5}}-){{{len(START_SHARES)}}})\w{{8}}", re.ASCII
 )
 _WHOLE = "Certify needs the sample whole and labelled, since the rows that people skip are the hard ones."
 
@@ -37,17 +36,13 @@ class Draw:
         return f"{head}-{short_hash(head, self.batch, unicodedata.normalize('NFC', text).split())}"
 
 
-def check_seals(
-    rows: Sequence[str], texts: Sequence[str], batches: Sequence[str], seals: Sequence[str]
-) -> Draw:
+def check_seals(rows: Sequence[str], texts: Sequence[str], batches: Sequence[str], seals: Sequence[str]) -> Draw:
     """The draw that these rows are, all of it and nothing else."""
     draws: set[Draw] = set()
     places: set[int] = set()
     for number, (row, text, batch, seal) in enumerate(zip(rows, texts, batches, seals, strict=True), 1):
         if not (match := _SEAL.fullmatch(seal)) or not re.fullmatch("b[0-9a-f]{16}", batch):
-            raise LexchainError(
-                f"Row {number:,} of the sample was added, or lost its batch or seal. Undo that."
-            )
+            raise LexchainError(f"Row {number:,} of the sample was added, or lost its batch or seal. Undo that.")
         place, size, seed = map(int, match.group(1, 2, 3))
         starts = sorted((min(int(start), STEPS) for start in match[5].split("-")[:-1]), reverse=True)
         draw = Draw(batch, size, seed, match[4], tuple(starts))
@@ -57,17 +52,13 @@ def check_seals(
                 "label. If a spreadsheet rewrote the text, put it back, and draw samples as .xlsx."
             )
         if place in places:
-            raise LexchainError(
-                f"Row {number:,} of the sample was added: it is a copy, or from another sample."
-            )
+            raise LexchainError(f"Row {number:,} of the sample was added: it is a copy, or from another sample.")
         draws.add(draw)
         places.add(place)
     if len(draws) != 1:
         raise LexchainError(f"The rows come from {len(draws)} samples. Certify with exactly one.")
     if missing := draw.size - len(places):
-        raise LexchainError(
-            f"{missing:,} of the sample's {draw.size:,} rows are missing. Put them back. {_WHOLE}"
-        )
+        raise LexchainError(f"{missing:,} of the sample's {draw.size:,} rows are missing. Put them back. {_WHOLE}")
     return draw
 
 

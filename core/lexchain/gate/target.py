@@ -23,8 +23,7 @@ class Target:
             )
         if not 0.5 <= self.confidence < 1:
             raise LexchainError(
-                f"The confidence level must be at least 0.5 and below 1, not {self.confidence:g}. "
-                "Write 0.95 or 95%."
+                f"The confidence level must be at least 0.5 and below 1, not {self.confidence:g}. Write 0.95 or 95%."
             )
 
     @classmethod
@@ -36,9 +35,7 @@ class Target:
     @classmethod
     def if_given(cls, max_error: float | str | None, confidence: float | str | None = None) -> Self | None:
         if max_error is None and confidence is not None:
-            raise LexchainError(
-                "A confidence level belongs to a promise. Also give a maximum error, such as 0.05."
-            )
+            raise LexchainError("A confidence level belongs to a promise. Also give a maximum error, such as 0.05.")
         return None if max_error is None else cls.parse(max_error, confidence)
 
     @property

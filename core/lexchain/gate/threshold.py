@@ -34,9 +34,7 @@ def split_pilot(standings: np.ndarray, target: Target) -> tuple[np.ndarray, slic
     return starts if pilot else np.zeros_like(starts), slice(pilot, None)
 
 
-def lowest_threshold(
-    standings: np.ndarray, wrong: np.ndarray, starts: np.ndarray, target: Target
-) -> int | None:
+def lowest_threshold(standings: np.ndarray, wrong: np.ndarray, starts: np.ndarray, target: Target) -> int | None:
     """None if no threshold can be shown to meet the target."""
     from scipy.special import bdtr
 

@@ -56,9 +56,7 @@ def outlook(terms: Terms) -> list[str]:
     lines = [promise(terms)]
     if terms.threshold is not None:
         which = f"a confidence of at least {terms.threshold:g}" if terms.threshold else "any known word"
-        lines.append(
-            f"Expect about {terms.expected_share:.0%} of such rows to be accepted: those with {which}."
-        )
+        lines.append(f"Expect about {terms.expected_share:.0%} of such rows to be accepted: those with {which}.")
     others = ", ".join(f"{share:.0%} at {_percent(error)}" for error, share in terms.estimates)
     return [*lines, f"Estimates of the accepted share at other maximum errors, not promises: {others}."]
 

@@ -28,9 +28,7 @@ class Axis:
     def logarithmic(cls, title: str, values: Sequence[float]) -> Self:
         low, high = min(values) * 0.99, max(values) * 1.01
         powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-        ticks = [
-            10.0**power * factor for power in powers for factor in ((1, 2, 5) if len(powers) < 5 else (1,))
-        ]
+        ticks = [10.0**power * factor for power in powers for factor in ((1, 2, 5) if len(powers) < 5 else (1,))]
         first, last = max(t for t in ticks if t <= low), min(t for t in ticks if t >= high)
         return cls(title, [tick for tick in ticks if first <= tick <= last], True)
 

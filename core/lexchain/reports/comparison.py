@@ -25,9 +25,7 @@ def write_comparison_report(
         headings={name: sheets.heading(name) for name in sheets.metrics_of(summary)},
         extras=sheets.extras_of(summary),
         specs_of=specs_of,
-        differences=Axis.linear(
-            "", [100 * r[f"difference_{end}"] for r in results for end in ("low", "high")]
-        ),
+        differences=Axis.linear("", [100 * r[f"difference_{end}"] for r in results for end in ("low", "high")]),
         failure_lines=[failure_line(failure, summary["varied"]) for failure in summary["failures"]],
         heat_maps=[_heat_map(slots, best) for slots, best in heat_maps.items()],
         against_time=_against_time(summary),
@@ -59,16 +57,12 @@ def _against_time(summary: Summary) -> Chart:
         score = 100 * record[summary["metric"]]
         point = time, score, f"{_label(record, summary)}: {score:.1f}% in {sheets.seconds(time)} s"
         style, legend = (
-            ("c0", "The best, or not told apart from it")
-            if record["tied_with_best"]
-            else ("muted", "Clearly worse")
+            ("c0", "The best, or not told apart from it") if record["tied_with_best"] else ("muted", "Clearly worse")
         )
         series.append(Series([point], style, legend, str(record["rank"]) if time < fastest else ""))
         fastest = min(fastest, time)
     times, scores, _ = zip(*(each.points[0] for each in series), strict=True)
-    return Chart(
-        Axis.logarithmic("Seconds to fit and predict", times), _score_axis(summary, list(scores)), series
-    )
+    return Chart(Axis.logarithmic("Seconds to fit and predict", times), _score_axis(summary, list(scores)), series)
 
 
 def _curves(summary: Summary) -> Chart:
@@ -80,8 +74,6 @@ def _curves(summary: Summary) -> Chart:
             for point in record["curve"]
             if point[metric] is not None
         ]
-        series.append(
-            Series(points, f"c{place}", label) if place < COLOURS else Series(points, "muted", "Others")
-        )
+        series.append(Series(points, f"c{place}", label) if place < COLOURS else Series(points, "muted", "Others"))
     sizes, scores, _ = zip(*(point for each in series for point in each.points), strict=True)
     return Chart(Axis.logarithmic("Training rows", sizes), _score_axis(summary, list(scores)), series)

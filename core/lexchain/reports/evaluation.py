@@ -62,9 +62,7 @@ def _calibration(confidence: np.ndarray, right: np.ndarray) -> Chart:
     points = []
     for inside in (bins == number for number in np.unique(bins)):
         claimed, found = 100 * confidence[inside].mean(), 100 * right[inside].mean()
-        points.append(
-            (claimed, found, f"{inside.sum():,} rows: confidence {claimed:.1f}%, {found:.1f}% right")
-        )
+        points.append((claimed, found, f"{inside.sum():,} rows: confidence {claimed:.1f}%, {found:.1f}% right"))
     series = [Series(points, "c0", "This model"), Series([(0, 0, ""), (100, 100, "")], "guide", "Perfect")]
     return Chart(Axis.linear("Confidence (%)", [0, 100]), Axis.linear("Right (%)", [0, 100]), series)
 
@@ -78,12 +76,8 @@ def _risk(scores: dict[str, Any]) -> Chart:
         series.append(Series([(0, limit, ""), (100, limit, "")], "guide", "Maximum error"))
     if scores.get("accepted_error") is not None:
         share, error = 100 * scores["accepted_share"], 100 * scores["accepted_error"]
-        series.insert(
-            0, Series([(share, error, f"{share:.1f}% accepted, {error:.1f}% wrong")], "c1", "Threshold")
-        )
+        series.insert(0, Series([(share, error, f"{share:.1f}% accepted, {error:.1f}% wrong")], "c1", "Threshold"))
     risks = [point[1] for each in series for point in each.points]
     return Chart(
-        Axis.linear("Rows accepted, surest first (%)", [0, 100]),
-        Axis.linear("Wrong (%)", [0, *risks]),
-        series,
+        Axis.linear("Rows accepted, surest first (%)", [0, 100]), Axis.linear("Wrong (%)", [0, *risks]), series
     )

@@ -33,12 +33,7 @@ def latex(summary: Summary) -> str:
         header, *rows = (" & ".join(map(_typeset, row)) + r" \\" for row in (sheet.headers, *sheet.rows))
         columns = "l" * sheet.text_columns + "r" * (len(sheet.headers) - sheet.text_columns)
         caption = _typeset(f"{summary['method']}. {sheet.caption}")
-        lines = [
-            r"\begin{table}",
-            r"\centering\small",
-            rf"\caption{{{caption}}}",
-            rf"\begin{{tabular}}{{{columns}}}",
-        ]
+        lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{columns}}}"]
         lines += [r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
         tables.append("\n".join(lines))
     return "\n\n".join([r"% Needs \usepackage{booktabs}", *tables]) + "\n"

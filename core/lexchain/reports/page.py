@@ -25,8 +25,6 @@ def write_page(path: Path, template: str, **content: Any) -> None:
     environment.filters |= {"points": points, "seconds": seconds, "thousands": "{:,.10g}".format}
     script, style = ((TEMPLATES / name).read_text("utf-8") for name in ("page.js", "page.css"))
     script_hash = b64encode(sha256(script.encode()).digest()).decode()
-    html = environment.get_template(template).render(
-        content, script=script, script_hash=script_hash, style=style
-    )
+    html = environment.get_template(template).render(content, script=script, script_hash=script_hash, style=style)
     with atomic_write(path) as file:
         file.write(html.encode(errors="replace"))

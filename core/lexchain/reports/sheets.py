@@ -115,11 +115,7 @@ def _details(summary: Summary) -> Columns:
 def _effects(summary: Summary) -> list[Sheet]:
     headers = ["Slot", f"Mean {METRIC_NAMES[summary['metric']]}, all else equal", "Spread"]
     rows = [
-        [
-            e["slot"],
-            ", ".join(f"{spec} {points(mean)}" for spec, mean in e["means"].items()),
-            points(e["spread"]),
-        ]
+        [e["slot"], ", ".join(f"{spec} {points(mean)}" for spec, mean in e["means"].items()), points(e["spread"])]
         for e in summary["effects"]
     ]
     return [Sheet(headers, rows, 2)] if rows else []

@@ -77,14 +77,10 @@ def plan_chain(
     if encoder and "representation" in fixed:
         raise LexchainError("A fixed representation leaves the search no place for an encoder. Drop one.")
     effort, spec = effort or DEFAULT_EFFORT, encoder_spec(listing, encoder) if encoder else None
-    listed = [
-        Chain.resolve(registry, None, own | fixed, defaults) for own in listed_slots(listing, effort, spec)
-    ]
+    listed = [Chain.resolve(registry, None, own | fixed, defaults) for own in listed_slots(listing, effort, spec)]
     names = [also] if isinstance(also, str | Path) else also or ()
     if not (candidates := listed + [Chain.resolve(registry, name, fixed, defaults) for name in names]):
-        raise LexchainError(
-            f"{chain} lists no candidate for the effort {effort}. Add one, or raise the effort."
-        )
+        raise LexchainError(f"{chain} lists no candidate for the effort {effort}. Add one, or raise the effort.")
     return Search(registry, list(dict.fromkeys(candidates)), effort_named(effort), spec, seed)
 
 

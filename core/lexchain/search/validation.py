@@ -35,10 +35,7 @@ class Validation:
         corpus = preprocessor.tokenize(rows.written)
         numbers: dict[bytes, int] = {}
         wordings = np.array(
-            [
-                numbers.setdefault(ids.tobytes(), len(numbers))
-                for ids in np.split(corpus.ids, corpus.offsets[1:-1])
-            ]
+            [numbers.setdefault(ids.tobytes(), len(numbers)) for ids in np.split(corpus.ids, corpus.offsets[1:-1])]
         )
         if rows.groups is None or len(np.unique(rows.groups)) < 2:
             preprocessor.check_trainable(corpus)

@@ -23,9 +23,7 @@ Member = np.ndarray | bytes
 
 def write_archive(path: Path, manifest: dict[str, Any], members: dict[str, Member]) -> None:
     header = json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **manifest}, indent=1).encode()
-    size = sum(
-        member.nbytes if isinstance(member, np.ndarray) else len(member) for member in members.values()
-    )
+    size = sum(member.nbytes if isinstance(member, np.ndarray) else len(member) for member in members.values())
     if size + len(header) > limits.MODEL_BYTES or len(header) > MANIFEST_BYTES:
         raise LexchainError("The model is too large to save. Prune its features with min_df, or use svm.")
     # Stored, not deflated: weights hardly shrink, and unpacking would slow every `predict`.
@@ -50,9 +48,7 @@ class Archive:
         if self.manifest["format"] != FORMAT:
             raise ValueError("its manifest is of another kind")
         if self.manifest["format_version"] > FORMAT_VERSION:
-            raise LexchainError(
-                f"{path} was saved by a newer lexchain, in a newer format. Upgrade to open it."
-            )
+            raise LexchainError(f"{path} was saved by a newer lexchain, in a newer format. Upgrade to open it.")
 
     def _open(self, name: str) -> Any:
         # Once each, or a small file could name one large member without end.

@@ -61,12 +61,8 @@ def _check(value: Any, width: int | None, seen: set[tuple[int, int | None]]) -> 
     seen.add((id(value), width))
     parts: Any = ()
     if isinstance(value, Tree):
-        _check_tree(
-            value.children_left, value.children_right, value.feature, value.children_left == -1, width
-        )
-        _require(
-            value.node_count == value.capacity and value.n_features == width, "a tree has the wrong size"
-        )
+        _check_tree(value.children_left, value.children_right, value.feature, value.children_left == -1, width)
+        _require(value.node_count == value.capacity and value.n_features == width, "a tree has the wrong size")
     elif isinstance(value, TreePredictor):
         nodes = value.nodes
         _check_tree(nodes["left"], nodes["right"], nodes["feature_idx"], nodes["is_leaf"] != 0, width)
@@ -90,9 +86,7 @@ def _check(value: Any, width: int | None, seen: set[tuple[int, int | None]]) -> 
         _check(part, width, seen)
 
 
-def _check_tree(
-    left: np.ndarray, right: np.ndarray, column: np.ndarray, leaf: np.ndarray, width: Any
-) -> None:
+def _check_tree(left: np.ndarray, right: np.ndarray, column: np.ndarray, leaf: np.ndarray, width: Any) -> None:
     inner = np.flatnonzero(~leaf)
     leads_down = all(((side[inner] > inner) & (side[inner] < len(leaf))).all() for side in (left, right))
     _require(len(leaf) > 0 and leads_down, "a tree's branch leads nowhere")
@@ -102,9 +96,7 @@ def _check_tree(
 
 def _check_settings(estimator: Any) -> None:
     settings = vars(estimator)
-    _require(
-        not any(callable(getattr(type(estimator), name, None)) for name in settings), "a method is replaced"
-    )
+    _require(not any(callable(getattr(type(estimator), name, None)) for name in settings), "a method is replaced")
     _require(settings.get("input", "content") == "content" and not settings.get("memory"), "files are read")
     if isinstance(estimator, BaseLibSVM) and "support_" in settings:
         classes, vectors = len(estimator._n_support), len(estimator.support_)
@@ -123,9 +115,7 @@ def _check_settings(estimator: Any) -> None:
         )
     if isinstance(estimator, KNeighborsClassifier | RadiusNeighborsClassifier) and "_y" in settings:
         fits = estimator._y.shape == (estimator._fit_X.shape[0],) == (estimator.n_samples_fit_,)
-        _require(
-            fits and np.isin(estimator._y, range(len(estimator.classes_))).all(), "neighbours lack labels"
-        )
+        _require(fits and np.isin(estimator._y, range(len(estimator.classes_))).all(), "neighbours lack labels")
 
 
 def _require(holds: Any, otherwise: str) -> None:

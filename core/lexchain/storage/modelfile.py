@@ -77,16 +77,12 @@ def load_model(path: Path, registry: Registry) -> Model:
             registry,
             classes,
             Preprocessor(parts["tokenizer"], parts["stop_words"], parts["stemmer"]),
-            Predictor(
-                parts["representation"], parts["classifier"], parts["width"], parts["seen"], len(classes)
-            ),
+            Predictor(parts["representation"], parts["classifier"], parts["width"], parts["seen"], len(classes)),
             parts["reliability"],
             int(manifest["rows"]),
             int(manifest["seed"]),
             Familiarity.from_parts(**parts["familiarity"], classes=len(classes)),
-            None
-            if manifest["promise"] is None
-            else Promise.from_parts(manifest["promise"], **parts["reference"]),
+            None if manifest["promise"] is None else Promise.from_parts(manifest["promise"], **parts["reference"]),
         )
 
 
@@ -100,9 +96,5 @@ def _check(parts: dict[str, Any]) -> None:
         raise ValueError("its classes are not a list of distinct labels")
     if len({type(label) for label in classes.tolist()}) > 1:
         raise ValueError("its classes are of several types")
-    if (
-        seen.dtype.kind != "i"
-        or len(seen) < 2
-        or not np.array_equal(seen, np.intersect1d(seen, range(len(classes))))
-    ):
+    if seen.dtype.kind != "i" or len(seen) < 2 or not np.array_equal(seen, np.intersect1d(seen, range(len(classes)))):
         raise ValueError("its classifier answers with classes that do not exist")

@@ -90,12 +90,7 @@ class Encoder:
             self.packages[package] = entry.version
         # Every option is written, so that a later change of default cannot change the model.
         options = {k: str(v) if isinstance(v, PurePath) else v for k, v in option_values(plugin).items()}
-        record = {
-            "kind": plugin.kind,
-            "name": name,
-            "package": package,
-            "state_version": plugin.state_version,
-        }
+        record = {"kind": plugin.kind, "name": name, "package": package, "state_version": plugin.state_version}
         record |= {"seed": plugin.seed, "measure": self.encode(vars(plugin).get("measure"))}
         for part, values in (("options", options), ("state", state_of(plugin))):
             encoded = record[part] = {}
@@ -161,9 +156,7 @@ class Decoder:
         plugin = plugin_class(**self.fields(record["options"]))
         if not all(map(is_state, record["state"])):
             raise ValueError(f"{name} has attributes that are not state")
-        vars(plugin).update(
-            self.fields(record["state"]), seed=int(record["seed"]), _registered=(name, package)
-        )
+        vars(plugin).update(self.fields(record["state"]), seed=int(record["seed"]), _registered=(name, package))
         if record["measure"] is not None:
             vars(plugin)["measure"] = self.decode(record["measure"])
         return plugin

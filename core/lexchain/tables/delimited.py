@@ -59,9 +59,7 @@ class _Parser:
             if frame is None:
                 frame = self._parse(self._without_wide_blank_rows(data, line))
             if frame is None:
-                raise LexchainError(
-                    f"{self.source.name} is not valid CSV after line {line}. Export it again."
-                )
+                raise LexchainError(f"{self.source.name} is not valid CSV after line {line}. Export it again.")
             columns = frame.get_columns()[: self.width]
             if self.header.spaced:
                 columns[1:] = [column.str.strip_prefix(" ") for column in columns[1:]]
@@ -86,9 +84,7 @@ class _Parser:
             if not (self.multiline and is_strict(data, self.separator)):
                 more = block is not None and len(waiting) <= limits.ROW_BYTES
                 try:
-                    strict, used = make_strict(
-                        data, self.separator, self.fields, more=more, multiline=self.multiline
-                    )
+                    strict, used = make_strict(data, self.separator, self.fields, more=more, multiline=self.multiline)
                 except UnclosedQuote as error:
                     line += count_lines(data[: error.position])
                     raise LexchainError(

@@ -76,9 +76,7 @@ def _commonest_spellings(counts: Counter[str]) -> dict[str, str]:
 def _merge_spellings(labels: list[str]) -> list[str]:
     merged = match_labels(labels, [])
     if changed := Counter((old, new) for old, new in zip(labels, merged, strict=True) if old != new):
-        examples = ", ".join(
-            f"{listed([old])} as {listed([new])}" for (old, new), _ in changed.most_common(5)
-        )
+        examples = ", ".join(f"{listed([old])} as {listed([new])}" for (old, new), _ in changed.most_common(5))
         log.warning(
             f"{changed.total():,} row(s) have a label that differs from another only in case or spaces. "
             f"Read {examples}."

@@ -31,9 +31,7 @@ def open_fasttext(source: Source, layout: Layout, *, labelled: bool) -> Table:
                     f"{source.name}, line {first + several[0]} has several labels. Keep one for each text."
                 )
             first += len(lines)
-            labels = (
-                lines.str.extract_all(_LABEL).list.join("").str.replace_all("__label__", "").str.strip_chars()
-            )
+            labels = lines.str.extract_all(_LABEL).list.join("").str.replace_all("__label__", "").str.strip_chars()
             texts = lines.str.replace_all(_LABEL, "").str.strip_chars()
             frame = pl.DataFrame({layout.text[0]: texts, layout.label: labels})
             yield frame.filter(lines.str.strip_chars() != "")

@@ -36,9 +36,7 @@ def is_strict(data: bytes, separator: bytes) -> bool:
     return separator != b"\t" or not (np.searchsorted(quotes, np.flatnonzero(codes == 9)) % 2).any()
 
 
-def make_strict(
-    data: bytes, separator: bytes, width: int, *, more: bool, multiline: bool
-) -> tuple[bytes, int]:
+def make_strict(data: bytes, separator: bytes, width: int, *, more: bool, multiline: bool) -> tuple[bytes, int]:
     """The rows in `data` as strict CSV, and the bytes used: with `more` to come, an open row has to wait."""
     ends = b"\r\n" + separator
     pieces: list[bytes] = []

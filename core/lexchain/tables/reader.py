@@ -6,6 +6,7 @@ from pathlib import Path
 from lexchain.errors import LexchainError
 from lexchain.tables.columns import Layout
 from lexchain.tables.delimited import open_delimited
+from lexchain.tables.folder import open_folder
 from lexchain.tables.header import Header, find_header
 from lexchain.tables.lines import open_fasttext, open_jsonl, open_plain
 from lexchain.tables.parquet import open_parquet
@@ -14,7 +15,9 @@ from lexchain.tables.table import Table
 
 
 def open_table(path: Path, layout: Layout, *, labelled: bool = False) -> Table:
-    """Open a file, or standard input for `-`, and check that it has the columns that we need."""
+    """Open a file, a folder, or standard input for `-`, and check that it has the columns that we need."""
+    if path.is_dir():
+        return open_folder(path, layout, lambda file: open_table(file, layout, labelled=labelled))
     wanted = [*layout.text, layout.label] if labelled else list(layout.text)
     table = _open(Source(path, layout.encoding), layout, wanted, labelled)
     for name in wanted:

@@ -65,9 +65,7 @@ class Source:
         for chunk in self._chunks(BLOCK_BYTES):
             data += chunk
             if len(data) > limits.UNPACKED_BYTES:
-                raise LexchainError(
-                    f"{self.name} holds over {limits.UNPACKED_BYTES:,} bytes. Save it as CSV."
-                )
+                raise LexchainError(f"{self.name} holds over {limits.UNPACKED_BYTES:,} bytes. Save it as CSV.")
         return bytes(data)
 
     @cached_property
@@ -117,9 +115,7 @@ class Source:
             end = data.rfind(b"\n") + 1 or data.rstrip(b"\r").rfind(b"\r") + 1
             rest = data[end:]
             if len(rest) > limits.ROW_BYTES:
-                raise LexchainError(
-                    f"{self.name} has a line of over {limits.ROW_BYTES:,} bytes. Give each text a row."
-                )
+                raise LexchainError(f"{self.name} has a line of over {limits.ROW_BYTES:,} bytes. Give each text a row.")
             if end:
                 yield data[:end]
         if rest:

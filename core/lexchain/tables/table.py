@@ -61,9 +61,7 @@ class Table:
         size = 0.0
         for frame in self.parse():
             if frame.height:
-                size += (
-                    frame.estimated_size() + 16 * frame.height * frame.width
-                )  # A string's view is 16 bytes.
+                size += frame.estimated_size() + 16 * frame.height * frame.width  # A string's view is 16 bytes.
                 kept = [*kept, frame] if size <= KEPT_BYTES else []
                 yield frame
         if not size:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO, cast
 
 import polars as pl
 
@@ -45,9 +45,10 @@ def write_table(
 @contextmanager
 def _standard_output() -> Iterator[BinaryIO]:
     with writing_to("standard output"):
-        sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        results = cast(TextIO, sys.__stdout__)  # The commands point sys.stdout at standard error.
+        results.flush()
+        yield results.buffer
+        results.flush()
 
 
 def _sink(

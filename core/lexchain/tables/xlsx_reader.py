@@ -98,9 +98,7 @@ def _find_header(rows: list[tuple[str, ...]], wanted: list[str]) -> tuple[int, i
     return max(range(len(rows)), key=lambda number: sum(map(bool, rows[number]))), 0
 
 
-def _table(
-    book: fastexcel.ExcelReader, sheet: str, cells: pl.DataFrame, header: int, name: str
-) -> pl.DataFrame:
+def _table(book: fastexcel.ExcelReader, sheet: str, cells: pl.DataFrame, header: int, name: str) -> pl.DataFrame:
     """The rows under the header, without the columns that hold nothing at all."""
 
     @cache

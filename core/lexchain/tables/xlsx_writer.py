@@ -22,9 +22,7 @@ _FIRST_DAY = date(1900, 3, 1)
 
 
 @contextmanager
-def xlsx_sink(
-    file: BinaryIO, choices: Mapping[str, Sequence[str]]
-) -> Iterator[Callable[[pl.DataFrame], None]]:
+def xlsx_sink(file: BinaryIO, choices: Mapping[str, Sequence[str]]) -> Iterator[Callable[[pl.DataFrame], None]]:
     with TemporaryDirectory(prefix="lexchain-") as folder:
         packed = io.BytesIO()
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})

@@ -26,9 +26,7 @@ class Bench:
     # With stop words and a stemmer, words and stems differ, as they will for some users.
     slots = {"stopwords": "english", "stemmer": "porter", "representation": "wvtf + chars"}
 
-    def __init__(
-        self, registry: Registry, spec: str, training: Sample, other: Sample, unseen: list[str]
-    ) -> None:
+    def __init__(self, registry: Registry, spec: str, training: Sample, other: Sample, unseen: list[str]) -> None:
         self.registry = registry
         self.chain = Chain.resolve(registry, slots=self.slots | {self.kind: spec})
         self.training, self.other, self.unseen = training, other, unseen
@@ -80,8 +78,7 @@ class MeasureBench(Bench):
         """Each text picks pairs of senses: far apart, of any parts of speech, near each other, and equal."""
         index = wordnet.load()
         draws = [
-            np.random.default_rng(crc32(text.encode())).integers(len(index), size=(2, self.PAIRS))
-            for text in texts
+            np.random.default_rng(crc32(text.encode())).integers(len(index), size=(2, self.PAIRS)) for text in texts
         ]
         a, b = np.array(draws, np.int32).reshape(-1, 2, self.PAIRS).transpose(1, 0, 2)
         b[:, :4] = np.maximum(a[:, :4] - np.arange(4), 0)
@@ -131,9 +128,7 @@ class ClassifierBench(_Downstream):
         unchanged = not (before != features.tocsr()).nnz and (training.labels == sample.labels).all()
         _require(unchanged, "it changed the features or the labels that it was given")
         classes = np.arange(training.class_count)
-        self.predictors[id(plugin)] = Predictor(
-            representation, plugin, features.shape[1], classes, len(classes)
-        )
+        self.predictors[id(plugin)] = Predictor(representation, plugin, features.shape[1], classes, len(classes))
 
     def apply(self, plugin: Any, texts: Sequence[str]) -> Any:
         return self.predictors[id(plugin)].answer(self.corpus(texts)).scores
@@ -159,29 +154,17 @@ class ReliabilityBench(_Downstream):
 
     def inspect(self, plugin: Any) -> None:
         # With a row of each class, no fold can be tried.
-        self.apply(
-            self.fitted(self.other.take(np.unique(self.other.labels, return_index=True)[1])), self.unseen
-        )
+        self.apply(self.fitted(self.other.take(np.unique(self.other.labels, return_index=True)[1])), self.unseen)
 
 
 BENCHES: dict[str, type[Bench]] = {
     bench.kind: bench
-    for bench in (
-        TokenizerBench,
-        StemmerBench,
-        RepresentationBench,
-        MeasureBench,
-        ClassifierBench,
-        ReliabilityBench,
-    )
+    for bench in (TokenizerBench, StemmerBench, RepresentationBench, MeasureBench, ClassifierBench, ReliabilityBench)
 }
 
 
 def _contents(corpus: Corpus, labels: np.ndarray) -> list[Any]:
-    return [
-        list(corpus.texts),
-        *(part.tolist() for part in (corpus.ids, corpus.offsets, corpus.is_stop, labels)),
-    ]
+    return [list(corpus.texts), *(part.tolist() for part in (corpus.ids, corpus.offsets, corpus.is_stop, labels))]
 
 
 def _require(holds: Any, otherwise: str) -> None:

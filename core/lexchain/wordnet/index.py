@@ -101,9 +101,7 @@ class WordNet(Lexicon):
 
     def shared_information(self, a: np.ndarray, b: np.ndarray, unrelated: float = 0.0) -> np.ndarray:
         """The greatest information content of a common ancestor of each pair; `unrelated` if none."""
-        return pairs.best_ancestors(
-            *self._checked(a, b), self._paths, *self._step_information, float(unrelated)
-        )
+        return pairs.best_ancestors(*self._checked(a, b), self._paths, *self._step_information, float(unrelated))
 
     def gloss_overlap(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """How many content words the definitions of each pair share, repeats included."""

@@ -15,13 +15,7 @@ LEAST_NEWCOMERS = 200
 
 
 def solve(
-    rows: Rows,
-    norms: np.ndarray,
-    positive: np.ndarray,
-    order: np.ndarray,
-    c: float,
-    tol: float,
-    weights: np.ndarray,
+    rows: Rows, norms: np.ndarray, positive: np.ndarray, order: np.ndarray, c: float, tol: float, weights: np.ndarray
 ) -> bool:
     """Fill `weights`, which starts at 0. True once no row's projected gradient exceeds `tol`."""
     duals, ridge = np.zeros(len(positive)), 1 / (2 * c)

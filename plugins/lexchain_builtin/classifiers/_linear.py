@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 
 from lexchain.plugin import Classifier, Features, Weights
@@ -6,8 +8,8 @@ from lexchain.plugin import Classifier, Features, Weights
 class Linear(Classifier):
     """A classifier that scores by features @ weights + intercepts."""
 
-    weights_: Weights
-    intercepts_: np.ndarray
+    def keep(self, weights: Any, intercepts: np.ndarray) -> None:
+        self.weights_, self.intercepts_ = Weights(weights), np.array(intercepts, np.float32)
 
     def scores(self, features: Features) -> np.ndarray:
         scores = features @ self.weights_

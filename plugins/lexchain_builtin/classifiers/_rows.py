@@ -29,8 +29,4 @@ def rows_of(features: Features) -> Rows:
 
 def _parts(matrix: Any) -> Matrix:
     # With unsigned indices, numba skips its test for negative ones.
-    return (
-        np.asarray(matrix.data, np.float32),
-        matrix.indices.astype(np.uint32),
-        matrix.indptr.astype(np.uint32),
-    )
+    return (np.asarray(matrix.data, np.float32), matrix.indices.astype(np.uint32), matrix.indptr.astype(np.uint32))

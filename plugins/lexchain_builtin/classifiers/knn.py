@@ -20,9 +20,7 @@ class Knn(Classifier):
     def fit(self, features: Features, labels: np.ndarray) -> None:
         from scipy.sparse import diags_array
 
-        self.examples_ = Weights(
-            features.premultiply(diags_array(_inverse_lengths(features), format="csr")).T
-        )
+        self.examples_ = Weights(features.premultiply(diags_array(_inverse_lengths(features), format="csr")).T)
         self.labels_ = labels.astype(np.int32)
         self.shares_ = (np.bincount(labels) / len(labels)).astype(np.float32)
 
@@ -41,9 +39,7 @@ class Knn(Classifier):
         nearest, cosines = self.neighbours(features)
         # A trace of each class's share decides where no neighbour is alike.
         scores = np.tile(self.shares_ * np.float32(1e-6), (len(features), 1))
-        np.add.at(
-            scores, (np.arange(len(features))[:, None], self.labels_[nearest]), cosines.clip(0) / self.k
-        )
+        np.add.at(scores, (np.arange(len(features))[:, None], self.labels_[nearest]), cosines.clip(0) / self.k)
         return scores
 
 

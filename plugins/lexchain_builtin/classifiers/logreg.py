@@ -4,7 +4,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Gt
 
-from lexchain.plugin import Features, Weights, unchecked_kernel
+from lexchain.plugin import Features, unchecked_kernel
 from lexchain_builtin.classifiers._linear import Linear
 from lexchain_builtin.classifiers._rows import Matrix, Rows, rows_of
 
@@ -33,10 +33,8 @@ class Logreg(Linear):
             if gap <= self.tol * (loss + np.einsum("ij,ij->i", weights, weights).sum() / (2 * self.C)):
                 break
         else:
-            logging.getLogger("lexchain").warning(
-                "logreg did not converge. Lower its C, or scale the features."
-            )
-        self.weights_, self.intercepts_ = Weights(weights[:-1]), weights[-1].copy()
+            logging.getLogger("lexchain").warning("logreg did not converge. Lower its C, or scale the features.")
+        self.keep(weights[:-1], weights[-1])
 
 
 @unchecked_kernel

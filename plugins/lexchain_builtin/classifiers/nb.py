@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Gt
 
-from lexchain.plugin import Features, LexchainError, Weights
+from lexchain.plugin import Features, LexchainError
 from lexchain_builtin.classifiers._linear import Linear
 
 
@@ -24,9 +24,7 @@ class Nb(Linear):
 
         for block in features.blocks:
             if block.has_negatives():
-                raise LexchainError(
-                    f"nb cannot take the negative values of {block.name!r}. Use svm or logreg."
-                )
+                raise LexchainError(f"nb cannot take the negative values of {block.name!r}. Use svm or logreg.")
         membership = csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
         counts = features.premultiply(membership).astype(np.float64)
         sizes, smoothing = counts.sum(axis=1), self.alpha * features.shape[1]
@@ -39,9 +37,8 @@ class Nb(Linear):
             counts.data = np.log1p(counts.data / (np.maximum(totals - counts.data, 0) + self.alpha))
             slopes = np.log(sizes.sum() - sizes + smoothing)
         has_priors = self.variant == "multinomial" and self.priors == "observed"
-        self.weights_ = Weights(counts.T)
+        self.keep(counts.T, np.log(np.bincount(labels) / len(labels)) * has_priors)
         self.slopes_ = (slopes - slopes.mean()).astype(np.float32)
-        self.intercepts_ = np.log(np.bincount(labels) / len(labels), dtype=np.float32) * has_priors
 
     def scores(self, features: Features) -> np.ndarray:
         scores = super().scores(features)

@@ -47,8 +47,8 @@ class Sklearn(Classifier):
         if not get_tags(self.estimator_).input_tags.sparse:
             if matrix.shape[0] * matrix.shape[1] > DENSE_CELLS:
                 raise LexchainError(
-                    f"{self.estimator.name} needs dense features, and {matrix.shape[0]:,} x {matrix.shape[1]:,} "
-                    "is too large. Use fewer columns, as in wvtf(min_df=5)."
+                    f"{type(self.estimator_).__name__} needs dense features, and "
+                    f"{matrix.shape[0]:,} x {matrix.shape[1]:,} is too large. Use fewer columns, as in wvtf(min_df=5)."
                 )
             matrix = matrix.toarray()
         with _one_at_a_time, threadpool_limits(1):

@@ -4,7 +4,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Gt
 
-from lexchain.plugin import Features, Weights, thread_map
+from lexchain.plugin import Features, thread_map
 from lexchain_builtin.classifiers._hinge import solve
 from lexchain_builtin.classifiers._linear import Linear
 from lexchain_builtin.classifiers._rows import rows_of
@@ -43,4 +43,4 @@ class Svm(Linear):
             logging.getLogger("lexchain").warning("svm did not converge. Lower its C, or scale the features.")
         offsets = np.cumsum([0, *map(len, values)], dtype=np.int32)
         matrix = csc_array((np.concatenate(values), np.concatenate(columns), offsets), shape=(width, classes))
-        self.weights_, self.intercepts_ = Weights(matrix), np.array(intercepts, np.float32)
+        self.keep(matrix, np.array(intercepts))

@@ -54,13 +54,7 @@ def nearest(index: Any, features: Features) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _gather(
-    matrix: Matrix,
-    row: int,
-    scale: np.float32,
-    postings: Matrix,
-    sums: np.ndarray,
-    touched: np.ndarray,
-    size: int,
+    matrix: Matrix, row: int, scale: np.float32, postings: Matrix, sums: np.ndarray, touched: np.ndarray, size: int
 ) -> int:
     values, columns, offsets = matrix
     weights, holders, starts = postings

@@ -58,15 +58,13 @@ class Memory:
         stems = Vocabulary(training.corpus.stems)
         keys = np.unique(_keys(training.corpus, stems.find(training.corpus.stems), labels))
         blocks = [number for number, block in enumerate(features.blocks) if not block.has_negatives()]
-        seconds = [Nb(alpha=0.02), Nb(alpha=0.1, variant="complement")] if blocks else []  # type: ignore[call-arg]
+        seconds = [Nb(alpha=0.02), Nb(alpha=0.1, variant="complement")] if blocks else []
         for second in seconds:
             second.fit(Features(features.blocks[n] for n in blocks), np.unique_inverse(labels)[1])
         sizes = np.bincount(labels, minlength=training.class_count)
         return cls(stems, labels, sizes, keys, build_index(features), seconds, blocks)
 
-    def statistics(
-        self, answers: Answers, classes: np.ndarray, scores: np.ndarray, unit: float
-    ) -> np.ndarray:
+    def statistics(self, answers: Answers, classes: np.ndarray, scores: np.ndarray, unit: float) -> np.ndarray:
         """Rows x statistics. The last says whether the text repeats a training text of the predicted class."""
         spread = shares(scores, unit)
         own = [

@@ -7,8 +7,8 @@ from annotated_types import Ge, Le, MinLen
 from lexchain.plugin import Answers, Block, Classifier, Features, Reliability, Training, Trial, thread_map
 from lexchain_builtin.classifiers.logreg import Logreg
 from lexchain_builtin.reliabilities._judge import Judges, fit_judges, leads
+from lexchain_builtin.reliabilities._logistic import fit_logistic, logistic
 from lexchain_builtin.reliabilities._statistics import Memory, best_classes, shares
-from lexchain_builtin.reliabilities.margin import _chances, _fit_logistic
 
 MetaData = Literal["statistics", "distribution", "features"]
 
@@ -46,7 +46,7 @@ class Meta(Reliability):
 
     data: Annotated[list[MetaData], MinLen(1)] | MetaData = ["statistics", "distribution"]
     scope: Literal["global", "local"] = "global"
-    learner: Classifier = Logreg(C=0.25, tol=0.001)  # type: ignore[call-arg]
+    learner: Classifier = Logreg(C=0.25, tol=0.001)
     folds: Annotated[int, Ge(2), Le(100)] = 5
 
     def fit(self, training: Training) -> None:
@@ -62,27 +62,25 @@ class Meta(Reliability):
         self.knots_ = np.quantile(cases.statistics[:, :-1], np.linspace(0.005, 0.995, PIECES + 1), axis=0)
         # Each fold has its own columns, so the original features are those of the chain that ships.
         original = training.represent()[1][cases.rows] if self._uses("features") else None
-        features = self._features(
-            cases.classes, cases.scores, cases.statistics, original, training.class_count
-        )
+        features = self._features(cases.classes, cases.scores, cases.statistics, original, training.class_count)
         self.judges_, unseen_leads = self._learn(features, cases)
-        self.curve_ = _fit_logistic(_terms(unseen_leads), cases.right)[1]
+        self.curve_ = fit_logistic(_terms(unseen_leads), cases.right)[1]
         if not self.judges_ or self.curve_[1] <= 0:
             # There are too few errors to learn from, and the margin is all that is left.
             self.judges_ = {}
-            self.curve_ = _fit_logistic(_terms(margins / self.unit_), cases.right)[1].clip([-np.inf, 0])
+            self.curve_ = fit_logistic(_terms(margins / self.unit_), cases.right)[1].clip([-np.inf, 0])
         elif self._uses("statistics"):
             self.memory_ = dict(vars(Memory.of(training)))
 
     def confidence(self, answers: Answers) -> np.ndarray:
         if not self.judges_:
-            return _chances(_terms(answers.margins / self.unit_), self.curve_)
+            return logistic(_terms(answers.margins / self.unit_), self.curve_)
         classes, scores = best_classes(answers)
         statistics = np.zeros((len(classes), 1))
         if self._uses("statistics"):
             statistics = Memory(**self.memory_).statistics(answers, classes, scores, self.unit_)
         features = self._features(classes, scores, statistics, answers.features, answers.scores.shape[1])
-        return _chances(_terms(leads(self.judges_, features, classes[:, 0])), self.curve_)
+        return logistic(_terms(leads(self.judges_, features, classes[:, 0])), self.curve_)
 
     def _uses(self, data: MetaData) -> bool:
         return data in (self.data if isinstance(self.data, list) else [self.data])
@@ -109,12 +107,7 @@ class Meta(Reliability):
         return Cases(*map(np.concatenate, zip(cases, echoes, strict=True)))
 
     def _features(
-        self,
-        classes: np.ndarray,
-        scores: np.ndarray,
-        statistics: np.ndarray,
-        original: Features | None,
-        width: int,
+        self, classes: np.ndarray, scores: np.ndarray, statistics: np.ndarray, original: Features | None, width: int
     ) -> Features:
         from scipy.sparse import csr_array
 
@@ -130,10 +123,7 @@ class Meta(Reliability):
         if self._uses("distribution"):
             ranked = shares(scores, self.unit_)
             cells = ranked.ravel(), classes.ravel(), np.arange(len(ranked) + 1) * ranked.shape[1]
-            blocks += [
-                Block("by rank", ranked),
-                Block("by class", csr_array(cells, shape=(len(ranked), width))),
-            ]
+            blocks += [Block("by rank", ranked), Block("by class", csr_array(cells, shape=(len(ranked), width)))]
         return Features(blocks)
 
     def _learn(self, features: Features, cases: Cases) -> tuple[Judges, np.ndarray]:
@@ -141,15 +131,11 @@ class Meta(Reliability):
         predicted, unseen_leads = cases.classes[:, 0], np.zeros(len(cases.right))
         order = np.random.default_rng(self.seed).permutation(len(predicted))
         fold_of_case = np.empty_like(order)
-        fold_of_case[order[np.argsort(cases.right[order], kind="stable")]] = (
-            np.arange(len(order)) % CALIBRATION_FOLDS
-        )
+        fold_of_case[order[np.argsort(cases.right[order], kind="stable")]] = np.arange(len(order)) % CALIBRATION_FOLDS
 
         def fit_without(fold: int) -> Judges:
             seen, unseen = np.flatnonzero(fold_of_case != fold), np.flatnonzero(fold_of_case == fold)
-            judges = fit_judges(
-                self.learner, features[seen], cases.right[seen], predicted[seen], self.scope == "local"
-            )
+            judges = fit_judges(self.learner, features[seen], cases.right[seen], predicted[seen], self.scope == "local")
             unseen_leads[unseen] = leads(judges, features[unseen], predicted[unseen])
             return judges
 

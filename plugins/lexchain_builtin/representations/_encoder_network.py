@@ -124,9 +124,7 @@ _loaded: dict[object, Network] = {}
 _loading = Lock()
 
 
-def shared_network(
-    hashes: dict[str, str], recipe: Recipe, read: Callable[[], tuple[bytes, bytes]]
-) -> Network:
+def shared_network(hashes: dict[str, str], recipe: Recipe, read: Callable[[], tuple[bytes, bytes]]) -> Network:
     """The process's one network for these files and this recipe."""
     key = (*sorted(hashes.items()), recipe)
     with _loading:

@@ -2,8 +2,7 @@ import logging
 from typing import Annotated, Any, Self
 
 import numpy as np
-from annotated_types import Ge
-from pydantic import StringConstraints
+from annotated_types import Ge, Predicate
 
 from lexchain import wordnet
 from lexchain.plugin import Corpus, Representation
@@ -11,7 +10,12 @@ from lexchain_builtin.representations._senses import Choices, choose_senses
 
 LOW_SHARE = 0.5
 
-PartsOfSpeech = Annotated[str, StringConstraints(pattern="^[nvar]+$")]
+
+def letters_from_nvar(pos: str) -> bool:
+    return bool(pos) and set(pos) <= set("nvar")
+
+
+PartsOfSpeech = Annotated[str, Predicate(letters_from_nvar)]
 
 
 class _Notice:

@@ -63,9 +63,7 @@ def link_terms(
 
 
 @unchecked_kernel
-def pair_senses(
-    links: np.ndarray, pairs: int, starts: np.ndarray, senses: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def pair_senses(links: np.ndarray, pairs: int, starts: np.ndarray, senses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every sense of each link's first term beside every sense of its second."""
     a, b = np.empty(pairs, np.int32), np.empty(pairs, np.int32)
     pair = np.uint64(0)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lexchain import wordnet
-from lexchain.plugin import Corpus, LexchainError, Measure, thread_map
+from lexchain.plugin import Corpus, Measure, similarity, thread_map
 from lexchain_builtin.representations import _sense_loops as loops
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def choose_senses(corpus: Corpus, measure: Measure, pos: str, window: int) -> Ch
             )
             if pairs:
                 a, b = loops.pair_senses(links, pairs, options.offsets, options.values)
-                loops.add_best(links, _similarity(measure, index, a, b), options.offsets, sums, neighbours)
+                loops.add_best(links, similarity(measure, index, a, b), options.offsets, sums, neighbours)
 
     cuts = first_term[np.searchsorted(first_term, np.arange(0, len(words), TERMS_PER_TASK))]
     thread_map(score, pairwise([*cuts.tolist(), len(words)]))
@@ -79,16 +79,3 @@ def choose_senses(corpus: Corpus, measure: Measure, pos: str, window: int) -> Ch
     scores = np.divide(sums[best], neighbours, out=np.ones(len(words)), where=neighbours > 0)
     chosen, commonest = options.values[best], options.values[options.offsets[:-1]]
     return Choices(first_term, words, stems, np.bincount(term_of), chosen, scores, commonest)
-
-
-def _similarity(measure: Measure, index: wordnet.WordNet, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    values = np.ascontiguousarray(measure.similarity(index, a, b), np.float64)
-    if values.shape != a.shape:
-        fault = f"gave an array of shape {values.shape} for {len(a)} pairs of senses"
-    elif not -1e-6 <= values.min() <= values.max() <= 1 + 1e-6:
-        fault = f"gave values from {values.min():g} to {values.max():g}"
-    else:
-        return values
-    raise LexchainError(
-        f"The measure {type(measure).__name__} {fault}. It must give one value from 0 to 1 for each pair."
-    )

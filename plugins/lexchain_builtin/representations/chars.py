@@ -41,9 +41,7 @@ class Chars(Representation):
         return self._weigh(words, table)
 
     def transform(self, corpus: Corpus) -> Features:
-        return self._weigh(
-            corpus.counts(), self.ngrams_.count(*_pad(corpus.stems.codes, corpus.stems.offsets))
-        )
+        return self._weigh(corpus.counts(), self.ngrams_.count(*_pad(corpus.stems.codes, corpus.stems.offsets)))
 
     def _weigh(self, words: "csr_array", table: "csr_array") -> Features:
         """(text x word)(word x n-gram). A text's length is taken as if its words shared no n-gram."""

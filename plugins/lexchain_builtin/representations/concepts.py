@@ -22,6 +22,8 @@ class Concepts(Enrichment):
     window: how many known words on either side of a word help to choose its sense.
     """
 
+    uses_stems = False
+
     pos: PartsOfSpeech = "nvar"
 
     def fit(self, corpus: Corpus, labels: np.ndarray) -> None:

@@ -23,6 +23,8 @@ class Encoder(Representation):
     prefix: put this before every text, for a model that expects it, as E5 does "query: ".
     """
 
+    uses_stems = False
+
     model: str = "Xenova/all-MiniLM-L6-v2"
     revision: str = "main"
     pooling: Literal["mean", "cls", "max", "last"] | None = None

@@ -50,13 +50,9 @@ class NineDim(Oriented):
         for token, noun, share in sorted(zip(tokens.tolist(), nouns.tolist(), shares.tolist(), strict=True)):
             members[noun].append(groups.spell(token, values[token] * share))
         lines = []
-        for noun, weights in zip(
-            members, self._categories(groups, np.array(list(members), int)), strict=True
-        ):
+        for noun, weights in zip(members, self._categories(groups, np.array(list(members), int)), strict=True):
             name = groups.passage.words[groups.passage.ids[noun]] if noun >= 0 else "no noun"
-            about = [
-                f"{kind} {weight:.0%}" for kind, weight in zip(CATEGORIES, weights, strict=True) if weight
-            ]
+            about = [f"{kind} {weight:.0%}" for kind, weight in zip(CATEGORIES, weights, strict=True) if weight]
             lines.append(f"{name} ({', '.join(about)}): {', '.join(members[noun])}")
         return lines
 

@@ -10,9 +10,7 @@ from lexchain_builtin.sentiment.passage import word_set
 from lexchain_builtin.sentiment.tagger import PERSONS, THINGS
 
 FILES = {
-    "process": word_set(
-        "act event process time motive communication phenomenon relation cognition state Tops"
-    ),
+    "process": word_set("act event process time motive communication phenomenon relation cognition state Tops"),
     "product": word_set(
         "artifact object substance shape food plant animal location quantity possession "
         "communication phenomenon relation attribute state Tops"

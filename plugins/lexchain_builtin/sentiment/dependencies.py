@@ -10,15 +10,7 @@ import numpy as np
 
 from lexchain.plugin import LexchainError
 from lexchain_builtin.sentiment.passage import Passage
-from lexchain_builtin.sentiment.tagger import (
-    MODIFIER,
-    NOUN,
-    OTHER,
-    PRONOUN,
-    VERB,
-    coarse,
-    mark_demonstratives,
-)
+from lexchain_builtin.sentiment.tagger import MODIFIER, NOUN, OTHER, PRONOUN, VERB, coarse, mark_demonstratives
 
 # A longer sentence is parsed in pieces, so that memory stays bounded.
 LONGEST_SENTENCE = 200
@@ -46,9 +38,7 @@ def parse(passage: Passage) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         path = [at]
         while path[-1] not in subjects and heads[path[-1]] != path[-1]:
             path.append(heads[path[-1]])
-        verb = next(
-            (node for node in path if tags[node] == VERB and not relations[node].startswith("aux")), -1
-        )
+        verb = next((node for node in path if tags[node] == VERB and not relations[node].startswith("aux")), -1)
         links[at] = subjects.get(path[-1], -1), objects.get(verb, -1)
     return tags, links[:, 0], links[:, 1]
 

@@ -7,15 +7,7 @@ from typing import Literal
 import numpy as np
 
 from lexchain_builtin.sentiment import dependencies, rules
-from lexchain_builtin.sentiment.passage import (
-    CONCESSIONS,
-    CONTRASTS,
-    NEGATIONS,
-    Passage,
-    holds,
-    latest,
-    upcoming,
-)
+from lexchain_builtin.sentiment.passage import CONCESSIONS, CONTRASTS, NEGATIONS, Passage, holds, latest, upcoming
 from lexchain_builtin.sentiment.tagger import MODIFIER, NOUN, PRONOUN, SPEAKERS
 
 Parser = Literal["rules", "spacy"]

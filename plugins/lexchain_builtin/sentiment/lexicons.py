@@ -35,9 +35,7 @@ def _parse(text: str, name: str) -> dict[str, float]:
     """A word and its value on each line, after an optional header. A repeated word takes its mean."""
     lines = enumerate(map(str.strip, fold(text.replace("\u2212", "-").splitlines())), 1)
     values = defaultdict(list)
-    for place, (number, line) in enumerate(
-        (n, line) for n, line in lines if line.strip("\t;, ") and line[0] != "#"
-    ):
+    for place, (number, line) in enumerate((n, line) for n, line in lines if line.strip("\t;, ") and line[0] != "#"):
         if entry := _ENTRY.fullmatch(line):
             value = _POLES.get(entry["value"], entry["value"])
             # Between commas, "1,5" is two cells.
@@ -52,9 +50,7 @@ def _parse(text: str, name: str) -> dict[str, float]:
     if not any(lexicon.values()):
         raise LexchainError(f"The lexicon {name} orients no word. Write lines such as good,2 and bad,-2.")
     if name != "vader" and (phrases := len(values) - len(lexicon)):
-        logging.getLogger("lexchain").warning(
-            f"The lexicon {name}: skipped {phrases:,} entries of several words."
-        )
+        logging.getLogger("lexchain").warning(f"The lexicon {name}: skipped {phrases:,} entries of several words.")
     return _scaled(lexicon)
 
 

@@ -54,6 +54,8 @@ class Oriented(Representation):
     def columns(self, groups: Groups, values: np.ndarray) -> np.ndarray:
         """The features, given each token's orientation."""
 
+    uses_stems = False
+
     def fit(self, corpus: Corpus, labels: np.ndarray | None) -> None:
         self.learn(self.groups(corpus.texts), labels)
 
@@ -101,14 +103,10 @@ class Oriented(Representation):
         prior, evidence = table[: len(passage.words), 0].copy(), None
         if labels is not None and self._trusts(labels):
             english = load_lexicon("english")
-            evidence = Evidence.gather(
-                groups, labels, prior + [english.get(word, 0) for word in passage.words]
-            )
+            evidence = Evidence.gather(groups, labels, prior + [english.get(word, 0) for word in passage.words])
             table[: len(prior)] = evidence.orientations(prior, np.ones(len(passage), bool))
         elif "labels" in self._sources and self.orientation != "best":
-            raise LexchainError(
-                "orientation=labels needs labelled texts. Give labels, or use orientation=lexicon."
-            )
+            raise LexchainError("orientation=labels needs labelled texts. Give labels, or use orientation=lexicon.")
         kept = np.flatnonzero(table.any(axis=1))
         self.words_, self.orientations_ = Vocabulary(words.take(kept)), table[kept].astype(np.float32)
         return prior, evidence
@@ -128,9 +126,7 @@ class Oriented(Representation):
             meetings = Meetings.count(passage, self._basket)
             if self.corpus:
                 meetings += count_corpus(self.corpus, self._basket)
-            for name, hits in zip(
-                ("positive", "negative"), np.split(meetings.hits, [len(self.positive)]), strict=True
-            ):
+            for name, hits in zip(("positive", "negative"), np.split(meetings.hits, [len(self.positive)]), strict=True):
                 if not hits.any():
                     log.warning(
                         f"No word of the {name} basket occurs, so SO-PMI says little. Set {name}=[...] or corpus=FILE."

@@ -16,6 +16,4 @@ class Tweet(Tokenizer):
     def tokenize(self, texts: Sequence[str]) -> list[list[str]]:
         from nltk.tokenize import TweetTokenizer
 
-        return list(
-            map(TweetTokenizer(preserve_case=not self.lowercase, reduce_len=self.shorten).tokenize, texts)
-        )
+        return list(map(TweetTokenizer(preserve_case=not self.lowercase, reduce_len=self.shorten).tokenize, texts))
