@@ -1,5 +1,6 @@
 """Time lexchain beside scikit-learn, fastText and NLTK, and write the tables of docs/speed.md."""
 
+import logging
 import tempfile
 from pathlib import Path
 
@@ -18,6 +19,7 @@ if __name__ == "__main__":
     options = parser(__doc__)
     options.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     arguments = options.parse_args()
+    logging.getLogger("lexchain").setLevel(logging.ERROR)
     for section in arguments.only:
         with tempfile.TemporaryDirectory() as scratch:
             write_section("speed.md", section, SECTIONS[section](arguments.data, Path(scratch)))

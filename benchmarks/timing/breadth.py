@@ -33,11 +33,12 @@ Work = Callable[[], object]
 
 def _peers() -> dict[str, Any]:
     """The obvious other way, by plugin name: a function of a text or a word, or an estimator."""
+    matches, treebank = re.compile(r"\w+").findall, nltk.TreebankWordTokenizer().tokenize
     return {
         "words": CountVectorizer().build_analyzer(),
         "whitespace": lambda text: text.lower().split(),
-        "regex": lambda text, find=re.compile(r"\w+").findall: find(text.lower()),
-        "treebank": lambda text, split=nltk.TreebankWordTokenizer().tokenize: split(text.lower()),
+        "regex": lambda text: matches(text.lower()),
+        "treebank": lambda text: treebank(text.lower()),
         "tweet": nltk.TweetTokenizer(preserve_case=False, reduce_len=True).tokenize,
         "porter": nltk.PorterStemmer().stem,
         "snowball": nltk.SnowballStemmer("english").stem,

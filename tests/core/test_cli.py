@@ -38,6 +38,18 @@ def test_train_predict_evaluate_and_info(cli, model):
     assert json.loads(cli("info", model, "--json").out)["chain"]["classifier"] == "svm"
 
 
+def test_auto_prints_its_winner_as_a_chain_file_that_trains_the_same_model(cli, tmp_path):
+    done = cli("train", TICKETS, "--chain", "auto", "--effort", "low", "-o", tmp_path / "auto")
+    (tmp_path / "winner.toml").write_text(done.out.partition("Trained on")[0])
+    cli("train", TICKETS, "--chain", tmp_path / "winner.toml", "-o", tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == (tmp_path / "auto").read_bytes()
+
+
+def test_evaluate_writes_a_report(cli, model, tmp_path):
+    cli("evaluate", model, TICKETS, "--report", tmp_path / "report.html")
+    assert "product_question" in (tmp_path / "report.html").read_text("utf-8")
+
+
 @pytest.mark.parametrize("verb", VERBS)
 def test_help_shows_examples(cli, verb):
     assert f"lexchain {verb}" in cli(verb, "--help").out.partition("Example")[2]

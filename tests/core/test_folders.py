@@ -44,7 +44,7 @@ def test_a_cluster_gives_the_rows_and_decisions_of_a_local_run(cli, train, folde
     local, remote = (cli("predict", model, folder, *more) for more in ([], ["--scheduler", workers.scheduler_address]))
     assert (remote.code, remote.out) == (local.code, local.out)
     assert len(local.out.splitlines()) == 271 and (",accept," in local.out) == bool(flags)
-    assert any(group.name == "_apply" for group in workers.scheduler.task_prefixes.values())
+    assert any("apply" in task.name for task in workers.scheduler.task_prefixes.values())
 
 
 def test_what_a_plugin_prints_stays_out_of_the_results(cli, train, folder, tmp_path):

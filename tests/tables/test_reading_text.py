@@ -201,8 +201,8 @@ def test_bad_input_gets_one_message(save, small_blocks, content, name, message):
 
 
 def test_missing_file_and_folder(tmp_path):
-    for path in (tmp_path / "absent.csv", tmp_path):
-        with pytest.raises(LexchainError, match="Cannot read"):
+    for path, message in ((tmp_path / "absent.csv", "Cannot read"), (tmp_path, "holds no file")):
+        with pytest.raises(LexchainError, match=message):
             rows(path)
 
 

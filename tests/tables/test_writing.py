@@ -134,9 +134,9 @@ def test_a_terminal_gets_no_control_codes(monkeypatch):
         def isatty(self):
             return True
 
-    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(Terminal()))
+    monkeypatch.setattr(sys, "__stdout__", io.TextIOWrapper(Terminal()))
     write(None, pl.DataFrame({"a\x07": ["\x1b[2J\x9b"]}))
-    assert sys.stdout.buffer.getvalue().decode() == "a\ufffd\n\ufffd[2J\ufffd\n"
+    assert sys.__stdout__.buffer.getvalue().decode() == "a\ufffd\n\ufffd[2J\ufffd\n"
 
 
 def test_unknown_format():

@@ -81,7 +81,7 @@ def build_grid(registry: Registry, chains: Any, slots: Mapping[str, Any], target
     first: dict[tuple[tuple[str, str], ...], Chain] = {}
     grid = Grid({}, {}, files)
     # One chain for each alternative is enough to find every file that is named.
-    for chain in {pair: chain for chain in asked for pair in chain}.values():
+    for chain in {pair: each for each in asked for pair in each}.values():
         files += chain.files(registry)
     for chain in asked:
         is_used = {

@@ -1,7 +1,7 @@
 """Minimises |w|^2 / 2 + C * sum(max(0, 1 - y w.x)^2) by coordinate descent on its dual (Hsieh et al. 2008).
 
-With many classes, few rows matter to each. So the descent runs on a working set, and a pass over all
-rows, which is cheap because it multiplies from the right, adds those that violate the solution most.
+The gradients of all rows together are cheap, because they multiply from the right, while a step on one row
+multiplies it out. So each round takes all gradients, and then descends only on the rows that matter.
 """
 
 import numpy as np
@@ -9,9 +9,11 @@ import numpy as np
 from lexchain.plugin import unchecked_kernel
 from lexchain_builtin.classifiers._rows import Matrix, Rows
 
-MAX_ROUNDS = 100
-MAX_EPOCHS = 100
-LEAST_NEWCOMERS = 200
+MAX_ROUNDS = 1000
+LEAST_NEWCOMERS = 400
+#: A working set under this share of the rows costs less than their gradients, so it is solved in one round.
+SMALL_SHARE = 1 / 8
+SMALL_EPOCHS = 20
 
 
 def solve(
@@ -21,19 +23,19 @@ def solve(
     duals, ridge = np.zeros(len(positive)), 1 / (2 * c)
     first = max(LEAST_NEWCOMERS, 3 * int(np.count_nonzero(positive)))
     working = np.concatenate([order[:first], order[first:][positive[order[first:]]]])
-    complete = first >= len(order)
-    for _ in range(MAX_ROUNDS):
-        # There is no use in precision while rows are still missing.
-        aim = tol if complete else max(tol, 0.5)
-        working = _descend(rows, norms, positive, working, ridge, aim, duals, weights)
-        outside, violations, worst = _violators(rows, positive, ridge, tol, duals, weights)
-        if worst <= tol:
+    small, worst = max(LEAST_NEWCOMERS * 2, len(order) * SMALL_SHARE), 2.0
+    for round_ in range(MAX_ROUNDS):
+        # There is no use in precision while other rows are still far off.
+        aim, epochs = max(tol, worst / 4), SMALL_EPOCHS if len(working) < small else 1
+        _descend(rows, norms, positive, working, ridge, aim, epochs, round_, duals, weights)
+        gradients = _gradients(rows, positive, ridge, duals, weights)
+        if (worst := float(gradients.max())) <= tol:
             return True
-        room = max(LEAST_NEWCOMERS, len(working))
-        complete |= len(outside) <= room or worst <= aim
-        if len(outside) > room:
-            outside = outside[violations >= np.partition(violations, -room)[-room]]
-        working = np.concatenate([working, outside])
+        # Every support stays: descending only on those that are off makes the intercept swing.
+        held, newcomers = np.flatnonzero(duals > 0), np.flatnonzero((gradients > tol / 2) & (duals == 0))
+        if len(newcomers) > (room := max(LEAST_NEWCOMERS, len(held))):
+            newcomers = newcomers[gradients[newcomers] >= np.partition(gradients[newcomers], -room)[-room]]
+        working = np.concatenate([held, newcomers])
     return False
 
 
@@ -61,13 +63,15 @@ def _descend(
     working: np.ndarray,
     ridge: float,
     tol: float,
+    epochs: int,
+    seed: int,
     duals: np.ndarray,
     weights: np.ndarray,
-) -> np.ndarray:
-    """Descend on the working rows, and return those that hold the solution up."""
+) -> None:
+    """Step on the working rows in random order, dropping those that turn out not to matter."""
     plain, (values, units, offsets), right = rows
-    size, random = len(working), np.uint64(len(working))
-    for _ in range(MAX_EPOCHS):
+    size, random = len(working), np.uint64(seed)
+    for _ in range(epochs):
         for at in range(size - 1, 0, -1):
             random = random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             other = (random >> np.uint64(32)) * np.uint64(at + 1) >> np.uint64(32)
@@ -86,40 +90,27 @@ def _descend(
             worst = max(worst, abs(gradient))
             working[kept] = row
             kept += 1
-            if abs(gradient) > tol / 4:
-                step = max(-duals[row], -gradient / (norms[row] + ridge))
-                duals[row] += step
-                factor = np.float32(sign * step)
-                _add(plain, row, factor, weights)
-                for unit in range(start, stop):
-                    _add(right, np.uint64(units[unit]), factor * values[unit], weights)
+            step = max(-duals[row], -gradient / (norms[row] + ridge))
+            duals[row] += step
+            factor = np.float32(sign * step)
+            _add(plain, row, factor, weights)
+            for unit in range(start, stop):
+                _add(right, np.uint64(units[unit]), factor * values[unit], weights)
         size = kept
         if worst <= tol:
             break
-    size, kept = kept, 0
-    for at in range(size):
-        if duals[working[at]] > 0:
-            working[kept] = working[at]
-            kept += 1
-    return working[:kept]
 
 
 @unchecked_kernel
-def _violators(
-    rows: Rows, positive: np.ndarray, ridge: float, tol: float, duals: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """The rows that should join the working set, how badly each should, and the worst gradient of all."""
+def _gradients(rows: Rows, positive: np.ndarray, ridge: float, duals: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The size of each row's projected gradient."""
     plain, left, right = rows
     unit_scores = np.empty(len(right[2]) - 1, np.float32)
     for unit in range(len(unit_scores)):
         unit_scores[unit] = _dot(right, np.uint64(unit), weights)
-    outside, violations = np.empty(len(duals), np.int32), np.empty(len(duals), np.float32)
-    count, worst = 0, 0.0
+    sizes = np.empty(len(duals), np.float32)
     for row in range(len(duals)):
         score = _dot(plain, np.uint64(row), weights) + _dot(left, np.uint64(row), unit_scores)
         gradient = (score if positive[row] else -score) - 1 + ridge * duals[row]
-        worst = max(worst, abs(gradient) if duals[row] else -gradient)
-        if duals[row] == 0 and gradient < -tol / 2:
-            outside[count], violations[count] = row, -gradient
-            count += 1
-    return outside[:count], violations[:count], worst
+        sizes[row] = abs(gradient) if duals[row] else max(0.0, -gradient)
+    return sizes

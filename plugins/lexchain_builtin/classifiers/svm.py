@@ -24,13 +24,15 @@ class Svm(Linear):
         from scipy.sparse import csc_array
 
         rows, norms, width = rows_of(features), features.squared_norms() + 1, features.shape[1]
-        order = np.random.default_rng(self.seed).permutation(len(labels)).astype(np.int32)
+        order = np.random.default_rng(self.seed).permutation(len(labels))
         classes = int(labels.max()) + 1
 
         def fit_class(label: int) -> tuple[np.ndarray, np.ndarray, float, bool]:
             weights = np.zeros(width + 1, np.float32)
             converged = solve(rows, norms, labels == label, order, self.C, self.tol, weights)
-            used = np.flatnonzero(weights[:-1] != 0)
+            # A row that joined the solution and left again leaves rounding errors behind.
+            sizes = np.abs(weights[:-1])
+            used = np.flatnonzero(sizes > sizes.max() * np.finfo(np.float32).eps)
             return weights[used], used.astype(np.int32), weights[-1], converged
 
         if classes == 2:
