@@ -10,10 +10,13 @@ from lexchain.plugin import unchecked_kernel
 from lexchain_builtin.classifiers._rows import Matrix, Rows
 
 MAX_ROUNDS = 1000
+#: This many rows may always join in a round, or this share, whose steps cost about as much as the gradients.
 LEAST_NEWCOMERS = 400
+NEWCOMER_SHARE = 1 / 150
 #: A working set under this share of the rows costs less than their gradients, so it is solved in one round.
 SMALL_SHARE = 1 / 8
 SMALL_EPOCHS = 20
+READ_AHEAD = 32
 
 
 def solve(
@@ -21,9 +24,10 @@ def solve(
 ) -> bool:
     """Fill `weights`, which starts at 0. True once no row's projected gradient exceeds `tol`."""
     duals, ridge = np.zeros(len(positive)), 1 / (2 * c)
-    first = max(LEAST_NEWCOMERS, 3 * int(np.count_nonzero(positive)))
+    least = max(LEAST_NEWCOMERS, int(len(order) * NEWCOMER_SHARE))
+    first = max(least, 3 * int(np.count_nonzero(positive)))
     working = np.concatenate([order[:first], order[first:][positive[order[first:]]]])
-    small, worst = max(LEAST_NEWCOMERS * 2, len(order) * SMALL_SHARE), 2.0
+    small, worst = max(least * 2, len(order) * SMALL_SHARE), 2.0
     for round_ in range(MAX_ROUNDS):
         # There is no use in precision while other rows are still far off.
         aim, epochs = max(tol, worst / 4), SMALL_EPOCHS if len(working) < small else 1
@@ -33,7 +37,7 @@ def solve(
             return True
         # Every support stays: descending only on those that are off makes the intercept swing.
         held, newcomers = np.flatnonzero(duals > 0), np.flatnonzero((gradients > tol / 2) & (duals == 0))
-        if len(newcomers) > (room := max(LEAST_NEWCOMERS, len(held))):
+        if len(newcomers) > (room := max(least, len(held))):
             newcomers = newcomers[gradients[newcomers] >= np.partition(gradients[newcomers], -room)[-room]]
         working = np.concatenate([held, newcomers])
     return False
@@ -53,6 +57,19 @@ def _add(matrix: Matrix, row: np.uint64, factor: np.float32, vector: np.ndarray)
     values, columns, offsets = matrix
     for at in range(offsets[row], offsets[row + np.uint64(1)]):
         vector[columns[at]] += factor * values[at]
+
+
+@unchecked_kernel
+def _touch(rows: Rows, norms: np.ndarray, duals: np.ndarray, coming: np.ndarray) -> None:
+    """Read the coming rows, so that their cache misses overlap instead of stalling each step in turn."""
+    total = 0.0
+    for values, columns, offsets in rows[:2]:
+        for row in coming:
+            for at in range(offsets[row], offsets[row + 1], 12):
+                total += values[at] + columns[at]
+            total += norms[row] + duals[row]
+    if total != total:  # Never true, but it keeps the compiler from dropping the reads.
+        duals[0] = total
 
 
 @unchecked_kernel
@@ -78,6 +95,8 @@ def _descend(
             working[at], working[other] = working[other], working[at]
         worst, kept = 0.0, 0
         for at in range(size):
+            if at % READ_AHEAD == 0:
+                _touch(rows, norms, duals, working[at : min(at + READ_AHEAD, size)])
             row = np.uint64(working[at])
             start, stop = offsets[row], offsets[row + np.uint64(1)]
             score = _dot(plain, row, weights)
