@@ -15,7 +15,7 @@ test: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto --maxprocesses 4
 
-bench: .venv/installed-bench
+bench: .venv/installed-bench,encoder
 	$(BIN)/python benchmarks/speed.py
 
 $(BIN)/python:

@@ -1,15 +1,7 @@
-"""Reproduce CBER (Ismail and Gad 2017) on snippets, and measure where `concepts` helps.
-
-python benchmarks/cber.py ../shared/data paper --plot docs/cber.png
-python benchmarks/cber.py ../shared/data concepts
-python benchmarks/cber.py ../shared/data default
-"""
-
-import argparse
-import csv
-from pathlib import Path
+"""Reproduce CBER (Ismail and Gad 2017), measure where `concepts` helps, and write the tables of docs/wordnet.md."""
 
 import numpy as np
+from common import ROOT, markdown_table, parser, read_set, write_section
 from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import StratifiedKFold
@@ -41,12 +33,12 @@ SETS = ["snippets", "trec6", "banking77", "mr", "ecosent_nl"]
 class Experiment:
     """The `cber` chain with some slots changed, on one data set."""
 
-    def __init__(self, folder, **slots):
+    def __init__(self, data, name, **slots):
         registry = Registry()
         chain = Chain.resolve(registry, "cber", slots)
-        train, test = read_rows(folder / "train.csv"), read_rows(folder / "test.csv")
-        classes, labels = np.unique([row["label"] for row in train + test], return_inverse=True)
-        corpus = Preprocessor.of(chain, registry)([row["text"] for row in train + test])
+        (train, train_labels), (test, test_labels) = read_set(data, name), read_set(data, name, "test")
+        classes, labels = np.unique(train_labels + test_labels, return_inverse=True)
+        corpus = Preprocessor.of(chain, registry)(train + test)
         plugins = (chain.create(registry, slot) for slot in ("representation", "classifier"))
         self.rows = Training(corpus, labels, len(classes), *plugins)
         self.train, self.test = np.split(np.arange(len(labels)), [len(train)])
@@ -73,29 +65,16 @@ class Experiment:
         return np.concatenate([random.permutation(self.train[labels == c])[:per_class] for c in set(labels)])
 
 
-def read_rows(path):
-    with open(path, encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def print_row(*cells, header=False):
-    print("|", " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells), "|")
-    if header:
-        print("|---" * len(cells) + "|")
-
-
-def paper(data, plot):
-    metrics = [f"{kind} {metric}" for kind in ("10-fold", "Test") for metric in ("accuracy", "P", "R", "F")]
-    print_row("Method", "Rows", *metrics, "Paper", header=True)
+def paper(data):
+    rows = []
     figure = Figure(figsize=(9, 3.8), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
     for number, (method, slots) in enumerate(METHODS.items()):
-        run = Experiment(data / "snippets", **slots)
+        run = Experiment(data, "snippets", **slots)
         shuffled = np.random.default_rng(0).permutation(run.train)
         samples = [shuffled[:size] for size in SIZES]
-        results = np.array([[run.cross_validate(rows, 10), run.score(rows, run.test)] for rows in samples])
-        for size, result in zip(SIZES, results, strict=True):
-            print_row(method, f"{size:,}", *result.ravel(), str(PAPER.get(method, "")) * (size == SIZES[-1]))
+        results = np.array([[run.cross_validate(some, 10), run.score(some, run.test)] for some in samples])
+        rows.append([method, str(PAPER.get(method, "")), *results[-1].ravel()])
         for panel, accuracy in zip(panels, results[:, :, 0].T, strict=True):
             panel.plot(SIZES, accuracy, "o-", color=f"C{number}", label=method)
             if method in PAPER:
@@ -103,38 +82,32 @@ def paper(data, plot):
     panels[0].set(title="Random 10-fold cross-validation", xlabel="Training rows", ylabel="Accuracy, %")
     panels[1].set(title="Test file", xlabel="Training rows")
     panels[1].legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
-    if plot:
-        figure.savefig(plot)
+    figure.savefig(ROOT / "docs" / "images" / "cber.png")
+    macro = ["Precision", "Recall", "F"]
+    return ["Method", "Paper", "10-fold accuracy", *macro, "Test accuracy", *macro], rows
 
 
-def concepts(data, sets, classifier):
-    print_row("Set", "Representation", "5 folds in file order", "Test", "Test, 10 rows a class", header=True)
-    for name in sets:
-        for spec in "wvtf", "wvtf + concepts", "sawn_wvtf(min_df=2)", "sawn_wvtf(min_df=2) + concepts":
-            run = Experiment(data / name, representation=spec, classifier=classifier)
-            print_row(name, f"`{spec}`", run.cross_validate(run.train, 5)[0], *run.on_test_file())
+def concepts(data):
+    rows = []
+    for spec in "wvtf", "wvtf + concepts", "sawn_wvtf(min_df=2)", "sawn_wvtf(min_df=2) + concepts":
+        run = Experiment(data, "snippets", representation=spec, classifier="nb(variant=complement)")
+        rows.append([f"`{spec}`", run.cross_validate(run.train, 5)[0], *run.on_test_file()])
+    return ["Representation", "Those folds", "Test file", "Test file, 10 a class"], rows
 
 
-def default(data, sets):
-    print_row("Set", "Default", "10 rows a class", "With `concepts`", "10 rows a class", header=True)
+def default(data):
     plain = read_chain(Registry(), "default")
     enriched = plain | {"representation": f"{plain['representation']} + concepts"}
-    for name in sets:
-        runs = [Experiment(data / name, **slots) for slots in (plain, enriched)]
-        print_row(name, *(accuracy for run in runs for accuracy in run.on_test_file()))
+    rows = [
+        [name, *(score for slots in (plain, enriched) for score in Experiment(data, name, **slots).on_test_file())]
+        for name in SETS
+    ]
+    return ["Set", "Default chain", "With 10 a class", "With `+ concepts`", "With both"], rows
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Accuracy of the WordNet methods, as Markdown tables.")
-    parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("table", choices=["paper", "concepts", "default"])
-    parser.add_argument("--plot", type=Path, help="where to draw the paper's learning curves")
-    parser.add_argument("--sets", nargs="+", default=SETS)
-    parser.add_argument("--classifier", default="nb(variant=complement)")
-    arguments = parser.parse_args()
-    if arguments.table == "paper":
-        paper(arguments.data, arguments.plot)
-    elif arguments.table == "default":
-        default(arguments.data, arguments.sets)
-    else:
-        concepts(arguments.data, arguments.sets, arguments.classifier)
+    folder = parser(__doc__).parse_args().data
+    for part in (default, concepts, paper):
+        headers, table = part(folder)
+        cells = ([f"{cell:.1f}" if isinstance(cell, float) else cell for cell in row] for row in table)
+        write_section("wordnet.md", part.__name__, markdown_table(headers, cells))

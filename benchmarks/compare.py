@@ -3,6 +3,7 @@
 Each side gets two cores and the same folds, and is timed in a process that has already made its imports.
 """
 
+import logging
 import os
 import platform
 from collections.abc import Callable
@@ -66,6 +67,7 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--repeats", type=int, default=3, help="Take the median of this many runs.")
     options = arguments.parse_args()
+    logging.getLogger("lexchain").setLevel(logging.ERROR)
     os.environ["LEXCHAIN_THREADS"] = str(CORES)
     texts, labels = read_set(options.data, "snippets")
     warm_ups, measured = contenders(texts[::50], labels[::50]), []

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from common import ROOT, SEVEN, markdown_table, median_seconds, parser, read_set, sklearn_peer, write_section
+from common import ROOT, SEVEN, markdown_table, parser, read_set, write_section
 
 from lexchain import TextClassifier
 from lexchain.evaluation import evaluate_model
@@ -161,27 +161,13 @@ def blind_spot(data: Path) -> None:
     figure.savefig(ROOT / "docs" / "images" / "drift.png", dpi=100)
 
 
-def speed(data: Path) -> Table:
-    def times(estimator: Any, name: str) -> tuple[float, float]:
-        training, texts = read_set(data, name), read_set(data, name, "test")[0]
-        fit = median_seconds(lambda: estimator.fit(*training), 3)
-        answer = getattr(estimator, "decide", estimator.predict)
-        return fit, median_seconds(lambda: answer(texts))
-
-    rows = []
-    for name in ("tweet_sentiment", "banking77", "isco_nl"):
-        ours, theirs = times(TextClassifier(max_error=0.05), name), times(sklearn_peer(), name)
-        rows.append([name, *(f"{seconds:.3g} s" for pair in zip(ours, theirs, strict=True) for seconds in pair)])
-    return ["Set", "Train with a promise", "Train, scikit-learn", "Decide", "Predict, scikit-learn"], rows
-
-
-PARTS = {part.__name__: part for part in (accepted, validity, false_alarms, reliabilities, blind_spot, speed)}
+PARTS = {part.__name__: part for part in (accepted, validity, false_alarms, reliabilities, blind_spot)}
 
 if __name__ == "__main__":
     options = parser(__doc__)
-    options.add_argument("--only", nargs="+", choices=PARTS, help="default: all but speed, which needs a quiet machine")
+    options.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     arguments = options.parse_args()
     logging.getLogger("lexchain").setLevel(logging.ERROR)
-    for part in arguments.only or list(PARTS)[:-1]:
+    for part in arguments.only:
         if table := PARTS[part](arguments.data):
             write_section("promise.md", part, markdown_table(*table))

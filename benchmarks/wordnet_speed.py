@@ -1,10 +1,5 @@
-"""Time the WordNet index, the measures and SAWN against NLTK. Prints a Markdown table.
+"""Time the WordNet index, the measures and SAWN against NLTK. Writes its table into docs/wordnet.md."""
 
-python benchmarks/wordnet_speed.py ../shared
-"""
-
-import argparse
-import csv
 import math
 import subprocess
 import sys
@@ -12,10 +7,10 @@ import time
 from collections import Counter
 from functools import cache
 from itertools import pairwise, starmap
-from pathlib import Path
 
 import nltk
 import numpy as np
+from common import markdown_table, parser, read_set, write_section
 from nltk.corpus import wordnet as wn
 
 from lexchain import wordnet
@@ -80,20 +75,17 @@ def nltk_sawn(texts, similarity):
 
 
 def main():
-    parser = argparse.ArgumentParser(description="Time WordNet against NLTK.")
-    parser.add_argument("shared", type=Path, help="the folder that holds data/ and nltk_data/")
-    parser.add_argument("--texts", type=int, default=100, help="snippets for NLTK; lexchain takes all")
-    parser.add_argument("--pairs", type=int, default=20_000, help="pairs for NLTK; lexchain takes 50 times more")
-    arguments = parser.parse_args()
-    nltk_data = (arguments.shared / "nltk_data").resolve()
+    options = parser(__doc__)
+    options.add_argument("--texts", type=int, default=100, help="snippets for NLTK; lexchain takes all")
+    options.add_argument("--pairs", type=int, default=20_000, help="pairs for NLTK; lexchain takes 50 times more")
+    arguments = options.parse_args()
+    nltk_data = (arguments.data.parent / "nltk_data").resolve()
     nltk.data.path.append(str(nltk_data))
-    with open(arguments.shared / "data/snippets/train.csv", encoding="utf-8", newline="") as file:
-        texts = [row["text"] for row in csv.DictReader(file)]
+    (texts, _), rows = read_set(arguments.data, "snippets"), []
 
     def report(job, ours, theirs):
-        print(f"| {job} | {ours:,.1f} | {theirs:,.1f} | {ours / theirs:,.0f}x |", flush=True)
+        rows.append([job, f"{ours:,.0f}", f"{theirs:,.1f}", f"{ours / theirs:,.0f}x"])
 
-    print("| Per second | lexchain | NLTK | Ratio |\n|---|--:|--:|--:|")
     report("Index opened", *(1 / open_seconds(library, nltk_data) for library in OPENERS))
     index, registry, nouns = wordnet.load(), Registry(), list(wn.all_synsets("n"))
     a, b = np.random.default_rng(0).integers(len(nouns), size=(2, 50 * arguments.pairs), dtype=np.int32)
@@ -109,6 +101,7 @@ def main():
         words = words[:: len(words) // arguments.texts]
         ours = len(texts) / seconds(sawn.transform, corpus)
         report(f"Snippets through SAWN, `{name}`", ours, len(words) / seconds(nltk_sawn, words, similarity))
+    write_section("wordnet.md", "speed", markdown_table(["Per second", "lexchain", "NLTK", "Ratio"], rows))
 
 
 if __name__ == "__main__":

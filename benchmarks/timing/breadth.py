@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 from common import markdown_table, median_seconds, read_set
 from nltk.corpus import wordnet as nltk_wordnet
+from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.naive_bayes import MultinomialNB
@@ -27,7 +28,7 @@ from lexchain.registry import Registry
 from timing import LEXCHAIN, duration, ratio, run
 
 SIZES = (300, 10_000)
-SPECS = {"sklearn": "sklearn(SGDClassifier)"}
+SKLEARN = {"representation": CountVectorizer(), "classifier": SGDClassifier(random_state=0)}
 Work = Callable[[], object]
 
 
@@ -52,7 +53,6 @@ def _peers() -> dict[str, Any]:
         "svm": LinearSVC(C=0.5),
         "logreg": LogisticRegression(C=10, max_iter=1000),
         "knn": KNeighborsClassifier(10, metric="cosine"),
-        "sklearn": SGDClassifier(random_state=0),
         **nltk_measures(list(nltk_wordnet.all_synsets("n")), wordnet.load().counts.tolist()),
     }
 
@@ -60,7 +60,7 @@ def _peers() -> dict[str, Any]:
 def _jobs(kind: str, name: str, peer: Any, texts: list[str], labels: np.ndarray) -> tuple[Work, Work]:
     """The same job done by lexchain and by the peer."""
     registry = Registry()
-    chain = Chain.resolve(registry, None, {"representation": "wvtf", kind: SPECS.get(name, name)})
+    chain = Chain.resolve(registry, None, {"representation": "wvtf", kind: clone(peer) if name == "sklearn" else name})
     preprocess, plugin = Preprocessor.of(chain, registry), chain.create(registry, kind)
     if kind == "tokenizer":
         return partial(plugin.tokenize, texts), lambda: list(map(peer, texts))
@@ -93,13 +93,13 @@ def measure_plugins(data: Path, scratch: Path) -> str:
     order, peers, rows = np.random.default_rng(0).permutation(len(texts)), _peers(), []
     for kind in ("tokenizer", "stemmer", "representation", "measure", "classifier"):
         for name in Registry().names(kind):
-            cells = []
+            cells, peer = [], SKLEARN[kind] if name == "sklearn" else peers.get(name)
             for size in SIZES:
                 numbers = np.unique(np.array(labels)[order[:size]], return_inverse=True)[1]
-                ours, theirs = _jobs(kind, name, peers.get(name), [texts[row] for row in order[:size]], numbers)
+                ours, theirs = _jobs(kind, name, peer, [texts[row] for row in order[:size]], numbers)
                 # The encoder remembers its vectors, so only its first pass is work.
                 seconds = median_seconds(ours, 1) if name == "encoder" else _seconds(ours)
-                cells += [duration(seconds), ratio(_seconds(theirs) / seconds) if name in peers else ""]
+                cells += [duration(seconds), ratio(_seconds(theirs) / seconds) if peer else ""]
             rows.append([kind, f"`{name}`", *cells])
     headers = [header for size in SIZES for header in (f"{size:,} items", "Speed-up")]
     return markdown_table(["Kind", "Plugin", *headers], rows)

@@ -88,6 +88,9 @@ def train(
     for name, column in (("labels", labels), ("groups", groups)):
         if column is not None and len(texts) != len(column):
             raise LexchainError(f"There are {len(texts):,} texts but {len(column):,} {name}.")
+    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
+        raise LexchainError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+    seed = int(seed)
     if calibration and not target:
         raise LexchainError("Calibration rows back a promise. Also give a maximum error, such as 0.05.")
     classes, numbers = number_labels(labels)

@@ -89,6 +89,7 @@ def test_unspaced_chinese_is_learnable():
         ({}, ["a", 3], ["x", "y"], "of type int"),
         ({}, ["...", "!"], ["x", "y"], "tokenizer 'words' finds no words"),
         ({}, ["a" * 10_000_001, "b"], ["x", "y"], "more than 10,000,000 characters"),
+        ({"seed": None}, ["a", "b"], ["x", "y"], "seed must be"),
         ({"stopwords": "english"}, ["the", "a"], ["x", "y"], "stop words leave no features"),
         ({"representation": "wvtf(min_df=5)"}, ["a", "b"], ["x", "y"], "'wvtf' leaves no features"),
     ],

@@ -1,3 +1,4 @@
+from functools import cache
 from threading import Lock
 from typing import Any
 
@@ -10,6 +11,13 @@ DENSE_CELLS = 500_000_000
 
 # BLAS sums in another order with more threads, and its limit is process-wide.
 _one_at_a_time = Lock()
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 class Sklearn(Classifier):
@@ -41,7 +49,6 @@ class Sklearn(Classifier):
 
     def _call(self, method: str, features: Features, *labels: np.ndarray) -> Any:
         from sklearn.utils import get_tags
-        from threadpoolctl import threadpool_limits
 
         matrix = features.tocsr().astype(np.float64)
         if not get_tags(self.estimator_).input_tags.sparse:
@@ -51,5 +58,5 @@ class Sklearn(Classifier):
                     f"{matrix.shape[0]:,} x {matrix.shape[1]:,} is too large. Use fewer columns, as in wvtf(min_df=5)."
                 )
             matrix = matrix.toarray()
-        with _one_at_a_time, threadpool_limits(1):
+        with _one_at_a_time, _thread_pools().limit(limits=1):
             return getattr(self.estimator_, method)(matrix, *labels)

@@ -30,5 +30,5 @@ class Regex(Tokenizer):
             matches = column.str.extract_all(self.pattern)
         except pl.exceptions.PolarsError as error:
             raise LexchainError(f"The pattern {self.pattern!r} is not valid: {error}") from error
-        offsets = np.concatenate([[0], matches.list.len().cum_sum()]).astype(np.int32)
+        offsets = np.append(0, matches.list.len().to_numpy()).cumsum(dtype=np.int32)
         return Tokens(Strings.of(matches.explode(empty_as_null=False).to_list()), offsets)
