@@ -157,3 +157,10 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_processor_time(
     ]:
         done = subprocess.run([*LEXCHAIN, *arguments], capture_output=True, text=True, preexec_fn=cap, cwd=tmp_path)
         assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+
+
+def test_a_read_only_install_and_home_still_work(model):
+    # numba then finds no folder to cache in. This locator never has one for a file on disk.
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator", "HOME": os.devnull}
+    done = subprocess.run([*LEXCHAIN, "predict", model, NEW], capture_output=True, text=True, env=os.environ | nowhere)
+    assert (done.returncode, done.stderr, rows_of(done.stdout)[0]["predicted"]) == (0, "", "billing")
