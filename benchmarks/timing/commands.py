@@ -8,7 +8,7 @@ from common import markdown_table, median_seconds
 from generated import write_generated
 
 import lexchain
-from timing import LEXCHAIN, duration, ratio, run
+from timing import LEXCHAIN, bold_if, duration, ratio, run
 
 
 def measure(data: Path, scratch: Path) -> str:
@@ -33,7 +33,7 @@ def measure(data: Path, scratch: Path) -> str:
         cold = median_seconds(lambda c=command, e=empty: run(*c, NUMBA_CACHE_DIR=str(next(e))), 3)
         extra = (cold - warm) / unit
         verdict = f"{extra:.1f} imports longer than a warm run's {duration(warm)} (at most 10)"
-        rows.append([f"First `lexchain {command[1]}`, compiling", duration(cold), _bold(verdict, extra > 10)])
+        rows.append([f"First `lexchain {command[1]}`, compiling", duration(cold), bold_if(extra > 10, verdict)])
 
     run(LEXCHAIN, "train", write_generated(scratch / "train.csv", 50_000, 20), "-o", model)
     million = write_generated(scratch / "million.csv", 1_000_000, 20, seed=1)
@@ -42,10 +42,6 @@ def measure(data: Path, scratch: Path) -> str:
     rows.append(["`lexchain predict`, a million rows, CSV to CSV", duration(whole), ""])
     for method, gives in (("decide", "the same columns"), ("predict", "labels only")):
         seconds = median_seconds(lambda method=method: getattr(loaded, method)(texts), 3)
-        verdict = _bold(f"the command runs at {seconds / whole:.0%} of this rate (70%)", seconds / whole < 0.7)
+        verdict = bold_if(seconds / whole < 0.7, f"the command runs at {seconds / whole:.0%} of this rate (70%)")
         rows.append([f"The same texts in Python, `{method}`: {gives}", duration(seconds), verdict])
     return markdown_table(["Process", "Time", "Result (target)"], rows)
-
-
-def _bold(text: str, missed: bool) -> str:
-    return f"**{text}**" if missed else text
