@@ -66,7 +66,7 @@ def share(client: "Client", value: Any) -> str:
 
     # Local classes travel as code, so the scheduler need not have lexchain.
     class Parcel(WorkerPlugin):
-        pass
+        packed = b""
 
     class Sweeper(SchedulerPlugin):
         def remove_client(self, scheduler: Any, client: str) -> None:
@@ -76,7 +76,7 @@ def share(client: "Client", value: Any) -> str:
 
     parcel = Parcel()
     try:
-        vars(parcel)["packed"] = cloudpickle.dumps(value)
+        parcel.packed = cloudpickle.dumps(value)
     except Exception as error:
         raise LexchainError(
             f"A plugin cannot be sent to the workers: {error}. Install it on them as a package."

@@ -50,7 +50,7 @@ def as_labels(labels: Any) -> Any:
 
 def _column(values: Any, what: str) -> np.ndarray:
     column = np.asarray(values) if hasattr(values, "shape") else np.fromiter(values, object)
-    if column.ndim == 2 and column.shape[1] == 1:
+    if column.ndim == 2 and column.shape[-1] == 1:
         return column[:, 0]
     if column.ndim != 1:
         raise LexchainError(f"Expected one column of {what}, not a table of shape {column.shape}.")

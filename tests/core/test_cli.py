@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -43,6 +44,14 @@ def test_auto_prints_its_winner_as_a_chain_file_that_trains_the_same_model(cli, 
     (tmp_path / "winner.toml").write_text(done.out.partition("Trained on")[0])
     cli("train", TICKETS, "--chain", tmp_path / "winner.toml", "-o", tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == (tmp_path / "auto").read_bytes()
+
+
+def test_a_narrow_terminal_cuts_no_number(cli, model, monkeypatch):
+    def numbers(columns):
+        monkeypatch.setenv("COLUMNS", columns)
+        return re.findall(r"\d[\d.]*%?", cli("evaluate", model, TICKETS).out)
+
+    assert numbers("20") == numbers("200")
 
 
 def test_evaluate_writes_a_report(cli, model, tmp_path):

@@ -20,6 +20,7 @@ from lexchain.cli import terminal
 from lexchain.errors import LexchainError
 
 VERBS = ("train", "predict", "evaluate", "compare", "sample", "certify", "explain", "features", "info", "plugins")
+INTERRUPTED = 130
 
 
 def _show_version(asked: bool) -> None:
@@ -107,9 +108,11 @@ def main() -> None:
         code = run(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
-        code = 130
+        code = INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 1
+    if code == INTERRUPTED:
+        os._exit(code)  # An ordinary exit would wait for the fits that other threads are running.
     gc.freeze()
     sys.exit(code)

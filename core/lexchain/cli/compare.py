@@ -126,12 +126,11 @@ def _show(summary: dict[str, Any], style: str) -> None:
 
 
 def _show_tables(summary: dict[str, Any]) -> None:
-    from shutil import get_terminal_size
     from textwrap import fill
 
     from lexchain.reports.sheets import sheets_of
 
-    width = get_terminal_size((140, 0)).columns
+    width = terminal.width()
     terminal.say(f"{summary['method']}.")
     for sheet in sheets_of(summary, width):
         terminal.say()

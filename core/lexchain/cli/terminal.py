@@ -5,14 +5,17 @@ Results go to `sys.__stdout__`. While a command runs, `sys.stdout` is standard e
 
 import json
 import logging
-import os
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from lexchain.progress import Advance
+
+GUTTER = 3
+NARROWEST_TEXT = 12
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -36,6 +39,10 @@ def say_json(value: Any) -> None:
     say(json.dumps(value, indent=2, allow_nan=False))
 
 
+def width() -> int:
+    return shutil.get_terminal_size((140, 0)).columns
+
+
 def percent(share: float) -> str:
     return f"{share:.1%}"
 
@@ -48,12 +55,16 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], *, text_col
     from rich.text import Text
 
     table = Table(box=box.SIMPLE_HEAD if headers else None, show_header=bool(headers), show_edge=False, pad_edge=False)
-    for number, header in enumerate(headers or ("", "")):
+    lines, needed = [[Text(harmless(str(cell))) for cell in row] for row in rows], 0
+    for number, header in enumerate(map(Text, headers or ("", ""))):
         is_text = not headers or number < text_columns
-        table.add_column(Text(header), justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text)
-    for row in rows:
-        table.add_row(*(Text(harmless(str(cell))) for cell in row))
-    console = Console(file=sys.__stdout__, width=None if os.isatty(1) else 140)
+        table.add_column(header, justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text)
+        widest = max(cell.cell_len for cell in [header, *(line[number] for line in lines)])
+        needed += GUTTER + (min(widest, NARROWEST_TEXT) if is_text else widest)
+    for line in lines:
+        table.add_row(*line)
+    # Text may wrap, but a number is never cut: rather let the lines run past a narrow terminal.
+    console = Console(file=sys.__stdout__, width=max(width(), needed - GUTTER), height=len(lines) + 1)
     with console.capture() as captured:
         console.print(table)
     print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n", file=sys.__stdout__, flush=True)

@@ -27,8 +27,8 @@ def _rare_part(block: Block) -> Block:
     holders = np.bincount(block.left.indices, minlength=block.left.shape[1])
     if block.right is None:
         return Block(block.name, _keep(block.left, holders <= MOST_HOLDERS)).scaled(block.scale)
-    holders = np.bincount(block.right.indices, np.repeat(holders, np.diff(block.right.indptr)), block.width)
-    return Block(block.name, block.left, _keep(block.right, holders <= MOST_HOLDERS)).scaled(block.scale)
+    summed = np.bincount(block.right.indices, np.repeat(holders, np.diff(block.right.indptr)), block.width)
+    return Block(block.name, block.left, _keep(block.right, summed <= MOST_HOLDERS)).scaled(block.scale)
 
 
 def _keep(matrix: "csr_array", columns: np.ndarray) -> "csr_array":

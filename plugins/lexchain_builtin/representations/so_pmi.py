@@ -32,7 +32,7 @@ class SoPmi(Oriented):
         groups = self.groups(corpus.texts)
         values, tokens = self.values(groups), np.flatnonzero(_counted(groups))
         sentences = np.split(tokens, np.flatnonzero(np.diff(groups.passage.sentences[tokens])) + 1)
-        return [", ".join(groups.spell(at, values[at]) for at in words) for words in sentences if len(words)]
+        return [", ".join(groups.spell(int(at), values[at]) for at in words) for words in sentences if len(words)]
 
 
 def _counted(groups: Groups) -> np.ndarray:
