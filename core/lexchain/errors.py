@@ -19,7 +19,8 @@ class NoFeaturesError(LexchainError):
 def unknown(what: str, name: str, valid: Iterable[str]) -> LexchainError:
     """The error for a name that does not exist, with the nearest one that does."""
     names = sorted(valid)
-    nearest = get_close_matches(name.lower(), names, n=1, cutoff=0.4)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    spelled = {known.lower(): known for known in names}
+    nearest = get_close_matches(name.lower(), spelled, n=1, cutoff=0.4)
+    hint = f" Did you mean {spelled[nearest[0]]!r}?" if nearest else ""
     choices = f"Choose from: {', '.join(names)}." if names else "There are none."
     return LexchainError(f"Unknown {what}: {name!r}.{hint} {choices}")

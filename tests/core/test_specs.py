@@ -81,6 +81,8 @@ def test_any_text_is_a_spec_or_one_clear_error(text, kind):
         ({"classifier": "sklearn(RandomForest)"}, "Did you mean 'RandomForestClassifier'"),
         ({"classifier": "sklearn(SVC(kernal=rbf))"}, "Did you mean 'kernel'"),
         ({"stemmer": "snowball(language=duch)"}, "'dutch'"),
+        ({"classifier": "svm(c=1)"}, "Did you mean 'C'"),
+        ({"stopwords": True}, "a list of words"),
         ({"stopwords": "englsh"}, "Did you mean 'english'"),
         ({"tokenizer": "regex(pattern='(')"}, "not valid"),
         ({"representation": "wvtf(ngrams=2"}, "expected ',' or '\\)'"),

@@ -87,7 +87,9 @@ def run(arguments: Sequence[str]) -> int:
         app(list(arguments), prog_name="lexchain")
     except SystemExit as end:
         return int(end.code or 0)
-    except LexchainError as error:
+    except BrokenPipeError:
+        raise
+    except (LexchainError, OSError) as error:
         terminal.tell(f"Error: {error}")
         return 2
     except MemoryError:
@@ -106,13 +108,16 @@ def main() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         code = run(sys.argv[1:])
-        sys.stdout.flush()
     except KeyboardInterrupt:
         code = INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 1
     if code == INTERRUPTED:
         os._exit(code)  # An ordinary exit would wait for the fits that other threads are running.
+    try:
+        sys.stdout.flush()
+    except OSError:  # What a closed pipe or a full disk did not take would fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = code or 1
     gc.freeze()
     sys.exit(code)

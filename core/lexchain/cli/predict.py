@@ -49,8 +49,8 @@ def predict(
     if output:
         check_format(output)
         check_output(output, [model_file, data, *(plugins or ())])
-    table = open_table(data, flags.layout(text, sheet, encoding))
     model = flags.model(model_file, plugins)
+    table = open_table(data, flags.layout(text, sheet, encoding))
     batches = spool.score_batches(model, table, top, scheduler)
     if not model.promise:
         _write(model, spool.stream(batches), Verdict("unchecked"), output, table)

@@ -10,7 +10,10 @@ LISTS = ("english", "dutch")
 
 
 def as_setting(stopwords: str | Path | Iterable[str]) -> str:
-    return str(stopwords) if isinstance(stopwords, str | Path) else f"[{', '.join(stopwords)}]"
+    try:
+        return str(stopwords) if isinstance(stopwords, str | Path) else f"[{', '.join(stopwords)}]"
+    except TypeError:
+        raise LexchainError(f"stopwords must be a list's name, a file or a list of words, not {stopwords!r}.") from None
 
 
 def names_a_file(setting: str) -> bool:

@@ -48,7 +48,7 @@ def find_column(name: str, columns: Sequence[str], file: str) -> str:
     if not matches:
         raise LexchainError(
             f"{file} has no column {name!r}. Its columns are: {listed(columns, 100)}. "
-            "Name the right one with --text or --label, or add a header row."
+            "Name the right one with --text, --label or --group, or add a header row."
         )
     return matches[0]
 
