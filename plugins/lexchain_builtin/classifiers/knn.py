@@ -3,7 +3,8 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from lexchain.plugin import Classifier, Features, Weights, kernel
+from lexchain.plugin import Classifier, Features, Weights
+from lexchain_builtin.classifiers._nearest import inverse_lengths, keep_highest
 
 # Similarities are computed for this many pairs of texts at a time.
 PAIRS_AT_ONCE = 2**22
@@ -20,7 +21,7 @@ class Knn(Classifier):
     def fit(self, features: Features, labels: np.ndarray) -> None:
         from scipy.sparse import diags_array
 
-        self.examples_ = Weights(features.premultiply(diags_array(_inverse_lengths(features), format="csr")).T)
+        self.examples_ = Weights(features.premultiply(diags_array(inverse_lengths(features), format="csr")).T)
         self.labels_ = labels.astype(np.int32)
         self.shares_ = (np.bincount(labels) / len(labels)).astype(np.float32)
 
@@ -32,8 +33,8 @@ class Knn(Classifier):
         step = max(1, PAIRS_AT_ONCE // examples)
         for start in range(0, len(features), step):
             rows = slice(start, start + step)
-            _keep_nearest(features[rows].flattened() @ self.examples_, nearest[rows], cosines[rows])
-        return nearest, cosines * _inverse_lengths(features)[:, None]
+            keep_highest(features[rows].flattened() @ self.examples_, nearest[rows], cosines[rows])
+        return nearest, cosines * inverse_lengths(features)[:, None]
 
     def scores(self, features: Features) -> np.ndarray:
         nearest, cosines = self.neighbours(features)
@@ -41,23 +42,3 @@ class Knn(Classifier):
         scores = np.tile(self.shares_ * np.float32(1e-6), (len(features), 1))
         np.add.at(scores, (np.arange(len(features))[:, None], self.labels_[nearest]), cosines.clip(0) / self.k)
         return scores
-
-
-def _inverse_lengths(features: Features) -> np.ndarray:
-    norms = features.squared_norms()
-    return (np.where(norms > 0, norms, 1) ** -0.5).astype(np.float32)
-
-
-@kernel
-def _keep_nearest(products: np.ndarray, nearest: np.ndarray, best: np.ndarray) -> None:
-    last = nearest.shape[1] - 1
-    for row in range(len(products)):
-        bar = best[row, last]
-        for example, product in enumerate(products[row]):
-            if product > bar:
-                place = last
-                while place and best[row, place - 1] < product:
-                    best[row, place], nearest[row, place] = best[row, place - 1], nearest[row, place - 1]
-                    place -= 1
-                best[row, place], nearest[row, place] = product, example
-                bar = best[row, last]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lexchain.plugin import Block, Features, kernel
+from lexchain_builtin.classifiers._nearest import insert_ranked, inverse_lengths
 from lexchain_builtin.classifiers._rows import Matrix, Rows, rows_of
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def build_index(features: Features) -> "csr_array":
     from scipy.sparse import diags_array
 
     rare = Features(_rare_part(block) for block in features.blocks)
-    return rare.premultiply(diags_array(_inverse_lengths(features), format="csr")).T.tocsr()
+    return rare.premultiply(diags_array(inverse_lengths(features), format="csr")).T.tocsr()
 
 
 def _rare_part(block: Block) -> Block:
@@ -38,18 +39,13 @@ def _keep(matrix: "csr_array", columns: np.ndarray) -> "csr_array":
     return kept
 
 
-def _inverse_lengths(features: Features) -> np.ndarray:
-    norms = features.squared_norms()
-    return (np.where(norms > 0, norms, 1) ** -0.5).astype(np.float32)
-
-
 def nearest(index: Any, features: Features) -> tuple[np.ndarray, np.ndarray]:
     """Rows x NEAREST: training rows, nearest first, and the part of their cosines that rare features give."""
     rows = np.zeros((len(features), NEAREST), np.int32)
     products = np.zeros(rows.shape, np.float32)
     postings = index.data, index.indices.astype(np.uint32, copy=False), index.indptr
     _search(rows_of(features), postings, index.shape[1], rows, products)
-    return rows, products * _inverse_lengths(features)[:, None]
+    return rows, products * inverse_lengths(features)[:, None]
 
 
 @kernel
@@ -82,13 +78,3 @@ def _search(rows: Rows, postings: Matrix, examples: int, found: np.ndarray, best
             if sums[example] > best[row, -1]:
                 insert_ranked(found[row], best[row], example, sums[example])
             sums[example] = 0
-
-
-@kernel
-def insert_ranked(items: np.ndarray, values: np.ndarray, item: int, value: float) -> None:
-    """Put an item into a short list that runs from high to low, in place of the last."""
-    place = len(values) - 1
-    while place and values[place - 1] < value:
-        items[place], values[place] = items[place - 1], values[place - 1]
-        place -= 1
-    items[place], values[place] = item, value

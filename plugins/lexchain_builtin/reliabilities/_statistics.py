@@ -5,9 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from lexchain.plugin import Answers, Corpus, Features, Training, Vocabulary, kernel, thread_map
+from lexchain.plugin import Answers, Corpus, Features, Training, Vocabulary, thread_map
+from lexchain_builtin.classifiers._nearest import keep_highest
 from lexchain_builtin.classifiers.nb import Nb
-from lexchain_builtin.reliabilities._neighbours import build_index, insert_ranked, nearest
+from lexchain_builtin.reliabilities._neighbours import build_index, nearest
 
 BEST_CLASSES = 8
 # Second opinions are scored for this many rows x classes at a time.
@@ -18,18 +19,8 @@ def best_classes(answers: Answers) -> tuple[np.ndarray, np.ndarray]:
     """Each row's best few classes, best first, and their scores."""
     shape = len(answers.scores), min(BEST_CLASSES, answers.scores.shape[1])
     classes, scores = np.zeros(shape, np.int32), np.full(shape, -np.inf)
-    _rank(answers.scores, classes, scores)
+    keep_highest(answers.scores, classes, scores)
     return classes, scores
-
-
-@kernel
-def _rank(scores: np.ndarray, classes: np.ndarray, best: np.ndarray) -> None:
-    for row in range(len(scores)):
-        bar = -np.inf
-        for label, score in enumerate(scores[row]):
-            if score > bar:
-                insert_ranked(classes[row], best[row], label, score)
-                bar = best[row, -1]
 
 
 def shares(scores: np.ndarray, unit: float) -> np.ndarray:
