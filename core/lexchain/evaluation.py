@@ -76,17 +76,25 @@ def acceptance(accepted: np.ndarray, right: np.ndarray) -> dict[str, Any]:
 
 def evaluate_model(model: "Model", texts: "Texts", truth: Sequence[str]) -> dict[str, Any]:
     """What `lexchain evaluate` reports. `truth` is spelled as in `model.class_names`."""
+    return answer_and_evaluate(model, texts, truth)[2]
+
+
+def answer_and_evaluate(
+    model: "Model", texts: "Texts", truth: Sequence[str]
+) -> tuple[list[str | None], np.ndarray, dict[str, Any]]:
+    """Each row's label and confidence, and the scores of `evaluate_model`."""
     scored = model.score(texts)
     verdict = model.judge(model.evidence(texts, scored))
     coded = model.columns(scored, verdict)
     predicted = [None if answer is None else str(answer) for answer in coded["predicted"].to_list()]
-    scores = evaluate(truth, predicted, coded["confidence"].to_numpy())
+    confidence = coded["confidence"].to_numpy()
+    scores = evaluate(truth, predicted, confidence)
     if model.promise:
         right = np.array([label == answer for label, answer in zip(truth, predicted, strict=True)])
         scores |= acceptance(model.promise.accepts(scored), right)
         scores |= {"drift": verdict.drift, "drift_signs": list(verdict.signs)}
         scores |= {"certified_batch": verdict.is_certified_batch, "promise": model.promise.terms.model_dump()}
-    return scores
+    return predicted, confidence, scores
 
 
 def _curve(confidence: np.ndarray, right: np.ndarray) -> list[dict[str, float]]:

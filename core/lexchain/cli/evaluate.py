@@ -33,13 +33,11 @@ def evaluate(
         check_output(report, [model_file, data, *(plugins or ())])
     model = flags.model(model_file, plugins)
     rows = read_labelled([data], flags.layout(text, sheet, encoding, label), classes=model.class_names)
-    scores = evaluation.evaluate_model(model, rows.texts, rows.labels)
+    predicted, confidence, scores = evaluation.answer_and_evaluate(model, rows.texts, rows.labels)
     if report:
         from lexchain.reports import write_evaluation_report
 
-        coded = model.code(rows.texts)
-        predicted = [None if answer is None else str(answer) for answer in coded["predicted"].to_list()]
-        confidence, title = coded["confidence"].to_numpy(), f"{model_file.name} on {data.name}"
+        title = f"{model_file.name} on {data.name}"
         write_evaluation_report(report, scores, rows.texts, rows.labels, predicted, confidence, title)
     if as_json:
         terminal.say_json(scores)

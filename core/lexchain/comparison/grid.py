@@ -79,10 +79,10 @@ def build_grid(registry: Registry, chains: Any, slots: Mapping[str, Any], target
             f"Add one that does: {', '.join(_measure_users(registry))}."
         )
     first: dict[tuple[tuple[str, str], ...], Chain] = {}
-    grid = Grid({}, {}, files)
     # One chain for each alternative is enough to find every file that is named.
-    for chain in {pair: each for each in asked for pair in each}.values():
+    for chain in set({pair: each for each in asked for pair in each}.values()):
         files += chain.files(registry)
+    grid = Grid({}, {}, files)
     for chain in asked:
         is_used = {
             "stemmer": target is not None or reads_stems(chain.representation),  # The gate reads stems too.
