@@ -1,5 +1,6 @@
 import csv
 import logging
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ from hypothesis import settings
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
+QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -83,3 +85,25 @@ def workers():
         ) as local,
     ):
         yield local
+
+
+@pytest.fixture(scope="session")
+def hub_encoder():
+    """The name of a small pretrained encoder. Only the hub's own client decides that it cannot be had."""
+    for name in ("onnxruntime", "tokenizers"):
+        pytest.importorskip(name, reason="needs the extra `encoder`")
+    hub = pytest.importorskip("huggingface_hub", reason="needs the extra `encoder`")
+    try:
+        hub.hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
+    except OSError as error:
+        pytest.skip(f"needs the Hugging Face hub: {error}")
+    return "Xenova/all-MiniLM-L6-v2"
+
+
+@pytest.fixture(scope="session")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=[f"--{flag}" for flag in QUIET.split()])

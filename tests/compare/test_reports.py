@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import numpy as np
 import pytest
@@ -7,17 +6,7 @@ import pytest
 from lexchain.evaluation import evaluate
 from lexchain.reports import write_evaluation_report
 
-QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
 MARKUP = "</td></script><img src=x onerror=alert(1)>&amp;\"'"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=[f"--{flag}" for flag in QUIET.split()])
 
 
 @pytest.fixture

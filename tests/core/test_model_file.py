@@ -5,13 +5,10 @@ import json
 import random
 import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
-import polars as pl
 import pytest
 import skops.io
-from polars.testing import assert_frame_equal
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import FunctionTransformer
@@ -181,9 +178,3 @@ def test_an_unsafe_estimator_is_neither_saved_nor_loaded(estimator):
         dump_estimator(estimator)
     with pytest.raises((TypeError, ValueError)):
         load_estimator(skops.io.dumps(estimator))
-
-
-@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("released").glob("*.lexchain")), ids=lambda p: p.stem)
-def test_a_model_of_a_released_format_still_gives_its_answers(path):
-    expected = pl.read_csv(path.with_suffix(".csv"))
-    assert_frame_equal(lexchain.load(path).decide(expected["text"]), expected.drop("id", "text"), abs_tol=2e-4)

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from lexchain.chain import Chain
-from lexchain.errors import LexchainError
 from lexchain.preprocessing import Preprocessor
 from lexchain.registry import Registry
 from lexchain_builtin.representations.encoder import Encoder
@@ -36,13 +35,8 @@ def fitted(corpus):
 
 
 @pytest.fixture(scope="session")
-def minilm(extra, fitted):
-    try:
-        return fitted(model="Xenova/all-MiniLM-L6-v2")
-    except LexchainError as error:
-        if "Hugging Face hub" not in str(error):
-            raise
-        pytest.skip(f"needs Xenova/all-MiniLM-L6-v2: {error}")
+def minilm(hub_encoder, fitted):
+    return fitted(model=hub_encoder)
 
 
 def varint(number):
