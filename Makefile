@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench
+.PHONY: demo test test-oldest bench
 
 demo: .venv/installed
 	mkdir -p build
@@ -14,6 +14,13 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto --maxprocesses 4
+
+# A quick subset, with each direct dependency at the oldest version that pyproject.toml allows.
+test-oldest: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/oldest
+	$(BIN)/uv pip install --quiet --python build/oldest --resolution lowest-direct --editable ".[encoder]"
+	$(BIN)/uv pip install --quiet --python build/oldest pytest hypothesis openpyxl
+	build/oldest/bin/pytest -q tests/released tests/tables tests/api/test_estimator.py
 
 bench: .venv/installed-bench,encoder
 	$(BIN)/python benchmarks/speed.py

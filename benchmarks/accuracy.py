@@ -1,6 +1,6 @@
 """Accuracy of the default chain, the ensemble and `auto` on the test files, beside the peers.
 
-Each part rewrites its section of docs/accuracy.md. Only `cost` times anything: run it on a quiet machine.
+Each part rewrites its section of docs/benchmarks/accuracy.md. Only `cost` times anything: run it on a quiet machine.
 """
 
 import logging
@@ -15,10 +15,11 @@ from typing import Any
 from common import SEVEN, markdown_table, median_seconds, parser, read_set, sklearn_peer, write_section
 from peers import FAST, SUBWORD, FastText
 
-from lexchain.fitting import train
-from lexchain.model import Model
-from lexchain.registry import Registry
-from lexchain.search import plan_chain
+from lexchain.data.dataset import Dataset
+from lexchain.model.fitting import train
+from lexchain.model.model import Model
+from lexchain.registry.registry import Registry
+from lexchain.tasks.search import plan_chain
 
 ENGLISH = SEVEN[:5]
 ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -30,7 +31,7 @@ Fit = Callable[[list[str], list[str]], Any]
 
 def fit_chain(texts: list[str], labels: list[str], chain: str | None = None, **options: Any) -> Model:
     registry = Registry()
-    return train(plan_chain(registry, chain, **options), registry, texts, labels)
+    return train(plan_chain(registry, chain, **options), registry, Dataset.of(texts, labels))
 
 
 def fit_sklearn(texts: list[str], labels: list[str]) -> Any:

@@ -1,4 +1,4 @@
-"""Reproduce CBER (Ismail and Gad 2017), measure where `concepts` helps, and write the tables of docs/wordnet.md."""
+"""Reproduce CBER (Ismail and Gad 2017), measure where `concepts` helps, for docs/benchmarks/wordnet.md."""
 
 import numpy as np
 from common import ROOT, markdown_table, parser, read_set, write_section
@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import StratifiedKFold
 
-from lexchain.chain import Chain, read_chain
+from lexchain.model.preprocessing import Preprocessor
 from lexchain.plugin import Measure, Training
-from lexchain.preprocessing import Preprocessor
-from lexchain.registry import Registry
+from lexchain.registry.chain import Chain, read_chain
+from lexchain.registry.registry import Registry
 
 
 class Constant(Measure):

@@ -9,6 +9,9 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from lexchain.data.dataset import Dataset
+from lexchain.tasks.evaluate import evaluate
+
 ROOT = Path(__file__).resolve().parent.parent
 SEVEN = ("snippets", "mr", "trec6", "banking77", "clinc150", "isco_nl", "ecosent_nl")
 
@@ -45,15 +48,20 @@ def median_seconds(work: Callable[[], object], repeats: int = 5) -> float:
     return statistics.median(times)
 
 
+def evaluated(estimator: Any, texts: Sequence[str], labels: Sequence[Any]) -> dict[str, Any]:
+    """What `lexchain evaluate --json` says."""
+    return evaluate(estimator.model_, Dataset.of(texts, labels, like=estimator.model_.labels)).scores
+
+
 def markdown_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [headers, ["---"] * len(headers), *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
 def write_section(page: str, name: str, markdown: str) -> None:
-    """Print `markdown`, and put it between `<!-- name -->` and `<!-- /name -->` in docs/`page`."""
+    """Print `markdown`, and put it between `<!-- name -->` and `<!-- /name -->` in docs/benchmarks/`page`."""
     print(markdown, end="\n\n")
-    path = ROOT / "docs" / page
+    path = ROOT / "docs" / "benchmarks" / page
     section = f"<!-- {name} -->\n{markdown}\n<!-- /{name} -->"
     text, found = re.subn(f"<!-- {name} -->.*?<!-- /{name} -->", lambda _: section, path.read_text("utf-8"), flags=re.S)
     if not found:

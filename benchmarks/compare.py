@@ -20,9 +20,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
-from lexchain.comparison.api import compare
-from lexchain.comparison.splits import stratified_folds
-from lexchain.fitting import number_labels
+from lexchain.api.comparison import compare
+from lexchain.data.labels import Labels
+from lexchain.data.splits import stratified_folds
 
 CORES = 2
 STEMMERS: dict[str, Callable[[str], str]] = {
@@ -46,7 +46,7 @@ def grid_search(rows: Any, labels: list[str], stemming: dict[str, list[Any]]) ->
         "weights": ["passthrough", TfidfTransformer()],
         "classifier": [MultinomialNB(alpha=0.3), LinearSVC(C=0.5)],
     }
-    folds = [(split.train, split.test) for split in stratified_folds(number_labels(labels)[1], 5)]
+    folds = [(split.train, split.test) for split in stratified_folds(Labels.learn(labels).number(labels), 5)]
     search = GridSearchCV(pipeline, grid, cv=folds, n_jobs=CORES, refit=False, error_score="raise")
     return search.fit(rows, labels).best_score_
 
@@ -80,7 +80,7 @@ def main() -> None:
     rows = [(name, f"{time:.2f}", f"{time / ours:.1f}x", f"{score:.1%}") for name, time, score in measured]
     table = markdown_table(["Search", "Seconds", "Time against lexchain", "Best accuracy"], rows)
     machine = f"{CORES} cores, {platform.machine()}, Python {platform.python_version()}"
-    write_section("compare.md", "compare-speed", f"{table}\n\nMedians of {options.repeats} run(s) on {machine}.")
+    write_section("speed.md", "compare-speed", f"{table}\n\nMedians of {options.repeats} run(s) on {machine}.")
 
 
 if __name__ == "__main__":

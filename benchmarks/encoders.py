@@ -4,8 +4,8 @@ import numpy as np
 from common import markdown_table, parser, read_set, write_section
 
 from lexchain import TextClassifier
-from lexchain.chain import Chain
-from lexchain.registry import Registry
+from lexchain.registry.chain import Chain
+from lexchain.registry.registry import Registry
 
 SETS = ("mr", "trec6", "banking77", "ecosent_nl")
 ROWS = 1000
@@ -29,7 +29,7 @@ def main() -> None:
         prefix = ', prefix="query: "' if "e5-" in model else ""
         chains[model.rpartition("/")[2]] = f'{default} + 1.5*encoder(model="{model}"{prefix})'
     rows = [[name, *(f"{accuracy(chain, *data):.1f}" for data in sets)] for name, chain in chains.items()]
-    write_section("encoders.md", "encoders", markdown_table(["Encoder", *SETS], rows))
+    write_section("accuracy.md", "encoders", markdown_table(["Encoder", *SETS], rows))
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ import numpy as np
 from common import SEVEN, markdown_table, parser, read_set, write_section
 
 from lexchain import TextClassifier
-from lexchain.explanation import explain
-from lexchain.model import Model
+from lexchain.model.model import Model
+from lexchain.tasks.explain.explanation import explain
 
 WORD = re.compile(r"\w+(?:(?:['’]|(?<=\d)[.,](?=\d))\w+)*|\S")
 CASES = [

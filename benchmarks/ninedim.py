@@ -1,4 +1,4 @@
-"""The figures in docs/sentiment.md. Name the parts to run: accuracy, parsers, length, speed."""
+"""The figures in docs/benchmarks/sentiment.md. Name the parts to run: accuracy, parsers, length, speed."""
 
 import tempfile
 import tracemalloc
@@ -9,8 +9,8 @@ from common import ROOT, markdown_table, median_seconds, parser, read_set, write
 from scipy.sparse import csr_array
 
 from lexchain import TextClassifier
+from lexchain.api.transformer import TextFeatures
 from lexchain.plugin import Features
-from lexchain.transformer import TextFeatures
 from lexchain_builtin.classifiers.svm import Svm
 
 PAGE = "sentiment.md"

@@ -1,4 +1,4 @@
-"""Measures the promise, the drift check and `meta`, and writes the figures into docs/promise.md."""
+"""Measures the promise, the drift check and `meta`, and writes the figures into docs/benchmarks/promise.md."""
 
 import logging
 from collections.abc import Iterator
@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from common import ROOT, SEVEN, markdown_table, parser, read_set, write_section
+from common import ROOT, SEVEN, evaluated, markdown_table, parser, read_set, write_section
 
 from lexchain import TextClassifier
-from lexchain.evaluation import evaluate_model
 from lexchain.gate.drift import Evidence, compare
-from lexchain.gate.scored import standing
 from lexchain.gate.target import Target
 from lexchain.gate.threshold import at_or_above, choose_threshold
+from lexchain.model.decisions import Decisions
 
 SEEDS = range(5)
 DRAWS = 1000
@@ -30,10 +29,15 @@ def trained(data: Path, name: str, seed: int, reliability: str = "meta") -> Text
     return TextClassifier(max_error=0.05, reliability=reliability, seed=seed).fit(*read_set(data, name))
 
 
-def score(estimator: TextClassifier, texts: list[str], labels: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's record, and whether its answer is wrong."""
-    scored = estimator.model_.score(texts)
-    return scored, estimator.classes_[scored["classes"][:, 0]] != np.array(labels, object)
+def score(estimator: TextClassifier, texts: list[str], labels: list[str]) -> tuple[Decisions, np.ndarray]:
+    """The decisions, and whether each answer is wrong."""
+    decisions = estimator.model_.decide(texts)
+    return decisions, estimator.classes_[decisions.best] != np.array(labels, object)
+
+
+def drawn(pool: Decisions, size: int, random: np.random.Generator) -> Evidence:
+    rows = random.integers(len(pool), size=size)
+    return Evidence.of(pool.steps[rows], pool.familiarity[rows])
 
 
 def median(runs: list[dict[str, Any]], key: str) -> float:
@@ -54,7 +58,7 @@ def validity(data: Path) -> Table:
     for name in ("isco_nl", "banking77", "clinc150"):
         estimator = trained(data, name, 0)
         scored, wrong = score(estimator, *read_set(data, name, "test"))
-        standings = standing(scored)
+        standings = scored.standings
         true_error = at_or_above(standings[wrong]) / at_or_above(standings).clip(1)
         for size in (500, estimator.promise_["calibration_rows"]):
             row = [name, f"{size:,}"]
@@ -69,7 +73,7 @@ def validity(data: Path) -> Table:
 
 def accepted(data: Path) -> Table:
     def row(title: str, name: str, texts: list[str], labels: list[str]) -> list[str]:
-        return [title, *outcome([evaluate_model(trained(data, name, s).model_, texts, labels) for s in SEEDS])]
+        return [title, *outcome([evaluated(trained(data, name, s), texts, labels) for s in SEEDS])]
 
     rows = [row(name, name, *read_set(data, name, "test")) for name in ("isco_nl", "banking77", "trec6", "snippets")]
     texts, labels = read_set(data, "clinc150", "test")
@@ -87,7 +91,7 @@ def certified(data: Path) -> Iterator[dict[str, Any]]:
         estimator = trained(data, "snippets", seed)
         audit = estimator.sample(texts, 600, seed)
         audit = audit.with_columns(label=pl.Series(labels).gather(audit["row"] - 1))
-        yield evaluate_model(estimator.certify(audit, 0.1).model_, texts, labels)
+        yield evaluated(estimator.certify(audit, 0.1), texts, labels)
 
 
 def reliabilities(data: Path) -> Table:
@@ -95,8 +99,7 @@ def reliabilities(data: Path) -> Table:
     for name in SEVEN:
         test = read_set(data, name, "test")
         margin, meta = (
-            [evaluate_model(trained(data, name, seed, method).model_, *test) for seed in SEEDS]
-            for method in ("margin", "meta")
+            [evaluated(trained(data, name, seed, method), *test) for seed in SEEDS] for method in ("margin", "meta")
         )
         areas = median(margin, "risk_coverage_area"), median(meta, "risk_coverage_area")
         shares = [
@@ -111,10 +114,10 @@ def false_alarms(data: Path) -> Table:
     random, rows = np.random.default_rng(0), []
     for name in ("isco_nl", "banking77", "trec6", "clinc150"):
         estimator = trained(data, name, 0)
-        pool, size = (estimator.model_.score(read_set(data, name, "test")[0]), estimator.promise_["calibration_rows"])
+        pool, size = (estimator.model_.decide(read_set(data, name, "test")[0]), estimator.promise_["calibration_rows"])
 
-        def drifted(rows: int, pool: np.ndarray = pool, size: int = size) -> bool:
-            reference, batch = (Evidence.of(pool[random.integers(len(pool), size=n)]) for n in (size, rows))
+        def drifted(rows: int, pool: Decisions = pool, size: int = size) -> bool:
+            reference, batch = (drawn(pool, n, random) for n in (size, rows))
             return compare(reference, batch, 0.05).drifted
 
         rows.append([name, *(f"{np.mean([drifted(n) for _ in range(DRAWS)]):.1%}" for n in BATCH_SIZES)])
@@ -135,13 +138,13 @@ def blind_spot(data: Path) -> None:
         estimator = TextClassifier(max_error=0.05, seed=seed).fit(texts[seen], labels[seen])
         promise = estimator.model_.promise
         usual, wrong = score(estimator, texts[unseen].tolist(), labels[unseen].tolist())
-        stray = estimator.model_.score(strays)
+        stray = estimator.model_.decide(strays)
         for column, share in enumerate(OUT_OF_SCOPE_SHARES):
-            passed, slipped = (1 - share) * promise.accepts(usual), share * promise.accepts(stray).mean()
+            passed, slipped = (1 - share) * usual.accepted, share * stray.accepted.mean()
             errors[column] += ((passed * wrong).mean() + slipped) / (passed.mean() + slipped) / len(SEEDS)
             for row, size in enumerate(BATCH_SIZES[:-1]):
                 for count in random.binomial(size, share, 100):
-                    batch = Evidence.of(random.choice(usual, size - count)) + Evidence.of(random.choice(stray, count))
+                    batch = drawn(usual, size - count, random) + drawn(stray, count, random)
                     detected[row, column] += promise.judge(batch).drifted / 100 / len(SEEDS)
     print("Out of scope:", OUT_OF_SCOPE_SHARES, "Error:", errors.round(3), "Detected:", detected.round(2), sep="\n")
     figure = Figure(figsize=(9, 3.3), layout="constrained")

@@ -1,4 +1,4 @@
-"""Time lexchain beside scikit-learn, fastText and NLTK, and write the tables of docs/speed.md."""
+"""Time lexchain beside scikit-learn, fastText and NLTK, and write the tables of docs/benchmarks/speed.md."""
 
 import logging
 import tempfile

@@ -1,4 +1,4 @@
-"""Time the WordNet index, the measures and SAWN against NLTK. Writes its table into docs/wordnet.md."""
+"""Time the WordNet index, the measures and SAWN against NLTK. Writes its table into docs/benchmarks/wordnet.md."""
 
 import math
 import subprocess
@@ -14,9 +14,9 @@ from common import markdown_table, parser, read_set, write_section
 from nltk.corpus import wordnet as wn
 
 from lexchain import wordnet
-from lexchain.chain import Chain
-from lexchain.preprocessing import Preprocessor
-from lexchain.registry import Registry
+from lexchain.model.preprocessing import Preprocessor
+from lexchain.registry.chain import Chain
+from lexchain.registry.registry import Registry
 
 OPENERS = {
     "lexchain": ("from lexchain import wordnet", "wordnet.load().senses(['dogs'])"),

@@ -31,7 +31,7 @@ MODELS: dict[str, dict[str, Any]] = {
     "skops": {"representation": "sklearn(TfidfVectorizer)", "classifier": "sklearn(LogisticRegression)"},
     "encoder": {"representation": "encoder"},
     "plugin": {"representation": "wvtf + endings"},
-    "promise": {"representation": "wvtf(ngrams=2)", "max_error": 0.3, "confidence": 0.9},
+    "promise": {"representation": "chars(longest=4)", "max_error": 0.3},
     "local": {"representation": "wvtf", "reliability": "meta(data=[statistics, features], scope=local)"},
 }
 
@@ -43,7 +43,11 @@ def main(folder: Path) -> None:
     asked = [*new, *tickets["text"][::19], *ODD, *map(str.upper, ODD), "asdf qwer", "", "the"]
     for name, options in MODELS.items():
         rows = pl.concat([tickets if name in ("promise", "local") else tickets.gather_every(5), odd])
-        model = TextClassifier(**options, plugins=[folder / "endings.py"]).fit(rows["text"], rows["label"])
+        model = TextClassifier(**options, plugins=[folder / "endings.py"])
+        if name == "promise":
+            model.fit(*rows[::2].get_columns(), calibration=rows[1::2].get_columns())
+        else:
+            model.fit(*rows.get_columns())
         model.save(folder / f"{name}.lexchain")
         model.decide(asked, top=2).insert_column(0, pl.Series("text", asked)).write_csv(folder / f"{name}.csv")
         if name == "margin":

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"(<!-- not run -->\n)?^```(\w*)\n(.*?)^```$", re.M | re.S)
 
 
@@ -19,7 +20,7 @@ def examples(page):
     return [(language, code) for skipped, language, code in blocks if language in ("sh", "python") and not skipped]
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_the_examples_run(page, tmp_path, request):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     if any("data/" in code for _, code in examples(page)):
@@ -33,9 +34,16 @@ def test_the_examples_run(page, tmp_path, request):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere_and_every_table_is_filled(page):
     text = page.read_text("utf-8")
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", BLOCK.sub("", text))
     assert [target for target in targets if not (page.parent / target).exists()] == []
     assert re.findall(r"<!-- ([\w-]+) -->\s*<!-- /", text) == []
+
+
+@pytest.mark.parametrize("name", ["commands", "python", "builtins"])
+def test_the_generated_references_are_current(name):
+    pages = runpy.run_path(str(ROOT / "scripts" / "write_references.py"))["PAGES"]
+    written = (ROOT / "docs" / "reference" / f"{name}.md").read_text("utf-8")
+    assert written == pages[name](), "Run `python scripts/write_references.py`."

@@ -32,11 +32,5 @@ def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
-def bold_if(missed: bool, text: str) -> str:
-    return f"**{text}**" if missed else text
-
-
-def ratio(value: float, target: float | None = None) -> str:
-    """A speed-up, with its target in bold where it falls short."""
-    shown = f"{value:,.0f}x" if value >= 20 else f"{value:.1f}x" if value >= 2 else f"{value:.2f}x"
-    return shown if target is None else bold_if(value < target, f"{shown} ({target:g}x)")
+def ratio(value: float) -> str:
+    return f"{value:,.0f}x" if value >= 20 else f"{value:.1f}x" if value >= 2 else f"{value:.2f}x"

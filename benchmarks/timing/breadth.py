@@ -21,10 +21,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 from wordnet_speed import nltk_measures
 
-from lexchain import calls, wordnet
-from lexchain.chain import Chain
-from lexchain.preprocessing import Preprocessor
-from lexchain.registry import Registry
+from lexchain import wordnet
+from lexchain.contracts import calls
+from lexchain.model.preprocessing import Preprocessor
+from lexchain.registry.chain import Chain
+from lexchain.registry.registry import Registry
 from timing import LEXCHAIN, duration, ratio, run
 
 SIZES = (300, 10_000)

@@ -5,7 +5,7 @@ from pathlib import Path
 from common import markdown_table
 from generated import write_generated
 
-from timing import LEXCHAIN, bold_if, duration, seconds_and_gigabytes
+from timing import LEXCHAIN, duration, seconds_and_gigabytes
 
 
 def measure(data: Path, scratch: Path) -> str:
@@ -13,7 +13,7 @@ def measure(data: Path, scratch: Path) -> str:
 
     def add(job: str, *arguments: object, tenth: float | None = None) -> float:
         seconds, gigabytes = seconds_and_gigabytes(LEXCHAIN, *arguments)
-        growth = bold_if(seconds > 12 * tenth, f"{seconds / tenth:.1f}x") if tenth else ""
+        growth = f"{seconds / tenth:.1f}x" if tenth else ""
         rows.append([job, duration(seconds), f"{gigabytes:.2f} GB", growth])
         return seconds
 

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 from lexchain.errors import LexchainError
 
 if TYPE_CHECKING:
-    from lexchain.comparison.api import compare
-    from lexchain.estimator import TextClassifier, load
-    from lexchain.transformer import TextFeatures
+    from lexchain.api.comparison import compare
+    from lexchain.api.estimator import TextClassifier, load
+    from lexchain.api.transformer import TextFeatures
 
 __all__ = ["LexchainError", "TextClassifier", "TextFeatures", "compare", "load"]
 
 # Imported on first use, so that the command line need not wait for scikit-learn.
 _HOMES = {
-    "TextClassifier": "estimator",
-    "load": "estimator",
-    "TextFeatures": "transformer",
-    "compare": "comparison.api",
+    "TextClassifier": "api.estimator",
+    "load": "api.estimator",
+    "TextFeatures": "api.transformer",
+    "compare": "api.comparison",
 }
 
 

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/files.md lists them for users."""
+"""Sizes past which input is refused. docs/guides/files.md lists them for users."""
 
 TEXT_CHARACTERS = 10_000_000
 CLASSES = 20_000

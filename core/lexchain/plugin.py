@@ -1,22 +1,25 @@
 """Everything that a plugin's author needs."""
 
-from lexchain.arrays import tally
-from lexchain.calls import similarity
-from lexchain.corpus import Corpus, Tokens
+from collections.abc import Iterator
+from pathlib import Path
+
+from lexchain.contracts.calls import similarity
+from lexchain.contracts.hookspecs import hookimpl
+from lexchain.contracts.kinds import Classifier, Measure, Reliability, Representation, Stemmer, Tokenizer
+from lexchain.contracts.predictor import Answers
+from lexchain.contracts.scikit import build_estimator
+from lexchain.contracts.spec import Spec
+from lexchain.contracts.training import Training, Trial
+from lexchain.data.arrays import tally
+from lexchain.data.corpus import Corpus, Tokens
+from lexchain.data.features import Block, Features
+from lexchain.data.ngrams import Ngrams
+from lexchain.data.splits import deal_folds
+from lexchain.data.strings import Strings, Vocabulary
+from lexchain.data.weights import Weights
 from lexchain.errors import LexchainError
-from lexchain.features import Block, Features
-from lexchain.hookspecs import hookimpl
-from lexchain.inputs import read_texts
-from lexchain.kernels import kernel, unchecked_kernel
-from lexchain.kinds import Classifier, Measure, Reliability, Representation, Stemmer, Tokenizer
-from lexchain.ngrams import Ngrams
-from lexchain.predictor import Answers
-from lexchain.scikit import build_estimator
-from lexchain.spec import Spec
-from lexchain.strings import Strings, Vocabulary
-from lexchain.threads import thread_map
-from lexchain.training import Training, Trial
-from lexchain.weights import Weights
+from lexchain.runtime.kernels import kernel, unchecked_kernel
+from lexchain.runtime.threads import thread_map
 
 __all__ = [
     "Answers",
@@ -39,6 +42,7 @@ __all__ = [
     "Vocabulary",
     "Weights",
     "build_estimator",
+    "deal_folds",
     "hookimpl",
     "kernel",
     "read_texts",
@@ -47,3 +51,10 @@ __all__ = [
     "thread_map",
     "unchecked_kernel",
 ]
+
+
+def read_texts(path: str | Path) -> Iterator[list[str]]:
+    """The column `text` of a file in any format that the commands read, a few megabytes at a time."""
+    from lexchain import tables  # Listing the plugins must not wait for polars.
+
+    return tables.read_texts(path)

@@ -13,10 +13,10 @@ from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from sklearn.svm import LinearSVC
 
 from lexchain import LexchainError
-from lexchain.chain import Chain
+from lexchain.model.preprocessing import Preprocessor
 from lexchain.plugin import Features
-from lexchain.preprocessing import Preprocessor
-from lexchain.registry import Registry
+from lexchain.registry.chain import Chain
+from lexchain.registry.registry import Registry
 
 registry = Registry()
 preprocess = Preprocessor.of(Chain.resolve(registry, slots={"tokenizer": "whitespace"}), registry)

@@ -1,7 +1,7 @@
 import pytest
 from nltk.stem import LancasterStemmer
 
-from lexchain.registry import Registry
+from lexchain.registry.registry import Registry
 
 
 def stems(spec, words):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexchain.registry import Registry
+from lexchain.registry.registry import Registry
 
 registry = Registry()
 

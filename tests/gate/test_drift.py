@@ -3,17 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexchain.gate.batch import batch_name, digest
 from lexchain.gate.drift import LEAST_ROWS, Evidence, compare
-from lexchain.gate.fingerprint import digest, fingerprint
-from lexchain.gate.scored import EMPTY, STEPS, record_type
+from lexchain.gate.steps import in_steps
 
 
-def evidence(random, size, lower=0.0, strays=0.0, flaw=0):
-    scored = np.zeros(size, record_type())
-    scored["confidence"] = (random.random(size) - lower).clip(0, 1) * STEPS
-    scored["familiarity"] = random.random(size) * STEPS * (random.random(size) >= strays)
-    scored["flaw"] = flaw
-    return Evidence.of(scored)
+def evidence(random, size, lower=0.0, strays=0.0):
+    confidence = (random.random(size) - lower).clip(0, 1)
+    return Evidence.of(in_steps(confidence), in_steps(random.random(size) * (random.random(size) >= strays)))
 
 
 def drift(random, size, **shift):
@@ -39,15 +36,15 @@ def test_a_significant_but_tiny_shift_in_a_million_rows_is_let_through():
     assert len(compare(reference, batch, 0.005).signs) == 2
 
 
-def test_a_small_batch_is_unchecked_and_empty_rows_do_not_count():
+def test_a_small_batch_is_unchecked():
     random = np.random.default_rng(0)
-    small = evidence(random, LEAST_ROWS - 1, lower=1) + evidence(random, 500, flaw=EMPTY)
+    small = evidence(random, LEAST_ROWS - 1, lower=1)
     assert compare(evidence(random, 2000), small, 0.05).drift == "unchecked"
     assert drift(random, LEAST_ROWS, lower=1) == "detected"
 
 
 @given(st.lists(st.text()), st.lists(st.text()), st.text(st.characters(categories=["L"]), min_size=1))
-def test_a_fingerprint_ignores_order_cuts_and_blanks_but_not_texts(first, second, more):
-    whole = fingerprint(digest(first + second))
-    assert whole == fingerprint(digest(second[::-1]) + digest([*first, " "]))
-    assert whole != fingerprint(digest([*first, *second, more]))
+def test_a_batch_name_ignores_order_cuts_and_blanks_but_not_texts(first, second, more):
+    whole = batch_name(digest(first + second))
+    assert whole == batch_name(digest(second[::-1]) + digest([*first, " "]))
+    assert whole != batch_name(digest([*first, *second, more]))

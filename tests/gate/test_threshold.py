@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import binom
 
 from lexchain import LexchainError
-from lexchain.gate.calibration import MOST_ROWS, hold_out, number_groups, one_per_group
-from lexchain.gate.scored import STEPS
+from lexchain.data.splits import one_per_group
+from lexchain.gate.steps import STEPS
 from lexchain.gate.target import Target
 from lexchain.gate.threshold import choose_threshold, starts_of
 
@@ -96,20 +96,3 @@ def test_spellings_of_a_target(spelling):
 def test_targets_that_make_no_sense(given):
     with pytest.raises(LexchainError, match="5%"):
         Target.parse(*given)
-
-
-def test_a_fifth_is_held_out_up_to_a_limit():
-    training, held = hold_out(np.arange(1000), 0)
-    assert len(held) == 200 and sorted([*training, *held]) == list(range(1000))
-    assert len(hold_out(np.arange(150_000), 0)[1]) == MOST_ROWS
-
-
-def test_a_group_stays_on_one_side_and_gives_one_row():
-    groups = number_groups([f"g{row // 7}" for row in range(700)])
-    training, held = hold_out(groups, 3)
-    assert len(held) == len(set(groups[held])) == 20 and len(training) == 560
-    assert not set(groups[held]) & set(groups[training]) and len(set(held % 7)) > 1
-
-
-def test_rows_without_a_group_are_not_related():
-    assert number_groups(["a", "", "", None, float("nan"), "a"]).tolist() == [0, 1, 2, 3, 4, 0]

@@ -6,7 +6,7 @@ import polars as pl
 from lexchain import limits
 from lexchain.tables.cells import escape
 
-PAGE = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "guides" / "files.md").read_text(encoding="utf-8")
 
 
 def test_every_limit_is_listed():

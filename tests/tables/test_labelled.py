@@ -1,21 +1,26 @@
 import pytest
 
 from lexchain import limits
+from lexchain.data.labels import Labels
 from lexchain.errors import LexchainError
-from lexchain.tables import Layout, match_labels, read_labelled
+from lexchain.tables import Layout, read_labelled
+
+
+def spelled(rows):
+    return [rows.labels.spelled[target] for target in rows.targets]
 
 
 def test_lookalike_labels_stay_distinct(save):
     labels = ["NA", "null", "None", "0110", "110", "1.10", "1.1", "Sales / Other", "Cảm ơn", "Maße", "Masse"] * 2
     content = "text,label\n" + "".join(f"text {n},{label}\n" for n, label in enumerate(labels))
-    assert read_labelled([save(content)], Layout()).labels == labels
+    assert spelled(read_labelled([save(content)], Layout())) == labels
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_spellings_merge_under_the_commoner_in_any_order(save, caplog, order):
     rows = ["a,Café x", "b, Cafe\u0301\xa0x ", "c,CAFÉ  X", "d,no", "e,No"][::order]
     data = read_labelled([save("\n".join(["text,label", *rows]))], Layout())
-    assert data.labels[::order] == ["Café x"] * 3 + ["no"] * 2
+    assert spelled(data)[::order] == ["Café x"] * 3 + ["no"] * 2
     assert "2 row(s) have a label that differs" in caplog.text
 
 
@@ -23,7 +28,7 @@ def test_training_notices_and_several_files(save, caplog):
     first = save("text,label,who\na,x,1\nb,,2\n ,x,3\n,y,4\n")
     second = save("who;label;text\n5;y;a\n6;x;c\n", "more.csv")
     data = read_labelled([first, second], Layout(group="Who"))
-    assert (data.texts, data.labels, data.groups) == (["a", "a", "c"], ["x", "y", "x"], ["1", "5", "6"])
+    assert (data.texts, spelled(data), list(data.groups)) == (["a", "a", "c"], ["x", "y", "x"], ["1", "5", "6"])
     for notice in ("1 row(s) with no label", "2 row(s) with no text", "1 text(s) occur", "one example: 'y'"):
         assert notice in caplog.text
 
@@ -34,13 +39,9 @@ def test_a_clean_file_gets_no_notice(save, caplog):
 
 
 def test_gold_labels(save, caplog):
-    data = read_labelled([save("text,label\na,POS\n,pos\nb,\nc,new\n")], Layout(), classes=["Pos", "Neg"])
-    assert (data.texts, data.labels) == (["a", "", "c"], ["Pos", "Pos", "new"])
+    data = read_labelled([save("text,label\na,POS\n,pos\nb,\nc,new\n")], Layout(), like=Labels.learn(["Pos", "Neg"]))
+    assert (data.texts, spelled(data)) == (["a", "", "c"], ["Pos", "Pos", "new"])
     assert "1 row(s) have a label that the model never saw" in caplog.text
-
-
-def test_an_exact_class_wins():
-    assert match_labels(["a", "A", " b"], ["a", "A", "B"]) == ["a", "A", "B"]
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ SAME_AS_CLEAN = {
 
 def pairs(path, **layout):
     data = read_labelled([path], Layout(**layout))
-    return list(zip(data.texts, data.labels, strict=True))
+    return list(zip(data.texts, data.labels.classes[data.targets], strict=True))
 
 
 def rows(path):

@@ -39,7 +39,8 @@ LABELS = [
 @pytest.mark.parametrize(("cells", "labels"), LABELS)
 def test_number_labels_in_xlsx(workbook, cells, labels):
     path = workbook(data=[["text", "label"], *(["words", cell] for cell in cells)])
-    assert read_labelled([path], Layout()).labels == labels
+    rows = read_labelled([path], Layout())
+    assert list(rows.labels.classes[rows.targets]) == labels
 
 
 @pytest.mark.parametrize(("cells", "labels"), [*LABELS, ([110.0, "x"], ["110", "x"])])
@@ -48,7 +49,8 @@ def test_number_labels_in_json(save, request, blocks, cells, labels):
     if blocks == "small":
         request.getfixturevalue("small_blocks")
     path = save("\n".join(json.dumps({"text": "words", "label": cell}) for cell in cells), "a.jsonl")
-    assert read_labelled([path], Layout()).labels == labels
+    rows = read_labelled([path], Layout())
+    assert list(rows.labels.classes[rows.targets]) == labels
 
 
 def test_json_keeps_types_and_late_keys(save, small_blocks):

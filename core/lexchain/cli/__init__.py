@@ -15,9 +15,9 @@ from typing import Annotated, Any
 
 import typer
 
-from lexchain import progress
 from lexchain.cli import terminal
 from lexchain.errors import LexchainError
+from lexchain.runtime import progress
 
 VERBS = ("train", "predict", "evaluate", "compare", "sample", "certify", "explain", "features", "info", "plugins")
 INTERRUPTED = 130

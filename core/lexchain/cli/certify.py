@@ -23,11 +23,12 @@ def certify(
     Example:
       lexchain certify model.lexchain audit.xlsx --max-error 5% -o certified.lexchain
     """
-    from lexchain.files import check_output
-    from lexchain.gate import audit, wording
+    from lexchain.gate import wording
     from lexchain.gate.target import Target
-    from lexchain.storage import read_manifest, save_model
+    from lexchain.model.storage import read_manifest, save_model
+    from lexchain.runtime.files import check_output
     from lexchain.tables import open_table
+    from lexchain.tasks import audit
 
     target = Target.parse(max_error, confidence)
     check_output(output, [model_file, audit_file, *(plugins or ())])

@@ -8,7 +8,7 @@ from lexchain.cli import flags, terminal
 from lexchain.errors import LexchainError
 
 if TYPE_CHECKING:
-    from lexchain.comparison.study import Settings
+    from lexchain.tasks.compare.study import Settings
 
 
 def _file(*names: str, help: str) -> Any:
@@ -71,12 +71,12 @@ def compare(
       lexchain compare train.csv --representation sawn_wvtf --measure wup,path,lin --report report.html
       lexchain compare train.csv --chain default,cber --test test.csv --metric macro_f1
     """
-    from lexchain.comparison.api import run_comparison
-    from lexchain.comparison.grid import build_grid
-    from lexchain.comparison.outputs import Outputs
-    from lexchain.comparison.study import Settings, Study
     from lexchain.gate.target import Target
+    from lexchain.reports.comparison_files import Outputs
     from lexchain.tables import read_labelled
+    from lexchain.tasks.compare.comparison import run_comparison
+    from lexchain.tasks.compare.grid import build_grid
+    from lexchain.tasks.compare.study import Settings, Study
 
     target = Target.if_given(max_error, confidence)
     settings, registry = (Settings(folds, repeats, metric, _sizes(sizes), target, seed), flags.registry(plugins))
@@ -85,7 +85,7 @@ def compare(
     outputs.check([*data, *([test] if test else []), *(plugins or ()), *grid.files])
     layout = flags.layout(text, sheet, encoding, label, group)
     train = read_labelled(data, layout)
-    held = read_labelled([test], layout, classes=sorted(set(train.labels))) if test else None
+    held = read_labelled([test], layout, like=train.labels) if test else None
     study = Study(train, held, settings)
 
     def command(slots: dict[str, str], settings: "Settings") -> str:
@@ -97,7 +97,9 @@ def compare(
         options = [word for name, value in given if value for word in (f"--{name}", str(value))]
         return shlex.join(["lexchain", "train", *files, *options, "-o", "winner.lexchain"])
 
-    _show(run_comparison(registry, grid, study, outputs, scheduler, command), "json" if as_json else style)
+    with run_comparison(registry, grid, study, scheduler, command) as (ranking, summary):
+        outputs.write(ranking, summary)
+    _show(summary, "json" if as_json else style)
 
 
 def _sizes(text: str | None) -> list[float]:
@@ -108,9 +110,9 @@ def _sizes(text: str | None) -> list[float]:
 
 
 def _show(summary: dict[str, Any], style: str) -> None:
-    from lexchain.comparison.outputs import write_ranking
-    from lexchain.comparison.summary import failure_line
     from lexchain.reports import markup
+    from lexchain.reports.comparison_files import write_ranking
+    from lexchain.tasks.compare.summary import failure_line
 
     failures = [failure_line(failure, summary["varied"]) for failure in summary["failures"]]
     for note in summary["notes"] + failures if style != "table" else failures:

@@ -25,24 +25,24 @@ def evaluate(
       lexchain evaluate model.lexchain test.csv
       lexchain evaluate model.lexchain test.csv --json --report report.html
     """
-    from lexchain import evaluation
-    from lexchain.files import check_output
+    from lexchain.runtime.files import check_output
     from lexchain.tables import read_labelled
+    from lexchain.tasks.evaluate import evaluate
 
     if report:
         check_output(report, [model_file, data, *(plugins or ())])
     model = flags.model(model_file, plugins)
-    rows = read_labelled([data], flags.layout(text, sheet, encoding, label), classes=model.class_names)
-    predicted, confidence, scores = evaluation.answer_and_evaluate(model, rows.texts, rows.labels)
+    rows = read_labelled([data], flags.layout(text, sheet, encoding, label), like=model.labels)
+    evaluation = evaluate(model, rows)
     if report:
         from lexchain.reports import write_evaluation_report
 
         title = f"{model_file.name} on {data.name}"
-        write_evaluation_report(report, scores, rows.texts, rows.labels, predicted, confidence, title)
+        write_evaluation_report(report, evaluation, title)
     if as_json:
-        terminal.say_json(scores)
+        terminal.say_json(evaluation.scores)
     else:
-        _show(scores)
+        _show(evaluation.scores)
 
 
 def _show(scores: dict[str, Any]) -> None:

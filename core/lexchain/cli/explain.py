@@ -10,7 +10,7 @@ from lexchain.errors import LexchainError
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from lexchain.explanation import Explanation, Word
+    from lexchain.tasks.explain.explanation import Explanation, Word
 
 TEXT_SHOWN = 600
 NOTES_SHOWN = 30
@@ -32,7 +32,7 @@ def explain(
       lexchain explain model.lexchain "My parcel came late, so I want a refund"
       lexchain explain model.lexchain - --json < letter.txt
     """
-    from lexchain import explanation
+    from lexchain.tasks.explain import explanation
 
     model = flags.model(model_file, plugins)
     result = explanation.explain(model, _read_input() if text == "-" else text)

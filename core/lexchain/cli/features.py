@@ -4,18 +4,19 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option
 
-from lexchain import limits, progress
+from lexchain import limits
 from lexchain.cli import flags, terminal
 from lexchain.errors import LexchainError
+from lexchain.runtime import progress
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from lexchain.chain import Chain
-    from lexchain.features import Features
-    from lexchain.named_features import NamedFeatures
-    from lexchain.registry import Registry
+    from lexchain.data.features import Features
+    from lexchain.registry.chain import Chain
+    from lexchain.registry.registry import Registry
     from lexchain.tables import Table
+    from lexchain.tasks.features import NamedFeatures
 
 BATCH_CELLS = 2**23
 BATCH_ROWS = 25_000
@@ -50,10 +51,10 @@ def features(
       lexchain features reviews.csv --representation ninedim -o scored.xlsx
       lexchain features new.csv --model model.lexchain -o scored.csv
     """
-    from lexchain.chain import Chain
-    from lexchain.files import check_output
-    from lexchain.named_features import NamedFeatures
+    from lexchain.registry.chain import Chain, chain_files
+    from lexchain.runtime.files import check_output
     from lexchain.tables import check_format, open_table
+    from lexchain.tasks.features import NamedFeatures
 
     registry, slots = flags.registry(plugins), flags.slots(context.params)
     if model and (given := [name for name, value in (slots | {"chain": chain, "label": label}).items() if value]):
@@ -61,7 +62,9 @@ def features(
     resolved = Chain.resolve(registry, chain, slots)
     if output:
         check_format(output)
-        check_output(output, [data, model, chain, *(plugins or ()), *resolved.files(registry)])
+        check_output(
+            output, [data, model, *chain_files(registry, [chain]), *(plugins or ()), *resolved.files(registry)]
+        )
     table = open_table(data, flags.layout(text, sheet, encoding, label or "label"), labelled=bool(label))
     if model:
         rows = _write(table, output, NamedFeatures.of(flags.model(model, plugins)))
@@ -75,11 +78,9 @@ def _fit(
     table: "Table", chain: "Chain", registry: "Registry", seed: int, *, needs_labels: bool
 ) -> tuple["NamedFeatures", "Features", "np.ndarray"]:
     """Fit on the labelled rows, or on all if none is. Also returns those rows' features and numbers."""
-    import numpy as np
 
-    from lexchain.named_features import NamedFeatures
-    from lexchain.tables import match_labels
-    from lexchain.tables.columns import fold
+    from lexchain.data.spelling import fold
+    from lexchain.tasks.features import NamedFeatures
 
     has_labels = fold(table.layout.label) in set(map(fold, table.columns)) - set(map(fold, table.layout.text))
     texts: list[str] = []
@@ -87,15 +88,8 @@ def _fit(
     for frame in table.batches():
         texts += table.texts(frame)
         labels += table.cells(frame, table.layout.label) if has_labels else [""] * len(frame)
-    taught = [bool(text and label) for text, label in zip(texts, labels, strict=True)]
-    labels = match_labels(list(compress(labels, taught)), [])
-    if len(set(labels)) < 2:
-        if needs_labels:
-            raise LexchainError(f"{table.name}: {table.layout.label!r} holds under two classes. Check --label.")
-        return *NamedFeatures.fit(chain, registry, texts, None, seed), np.arange(len(texts))
-    if not all(taught):
-        terminal.tell(f"Note: fitted on the {len(labels):,} of {len(texts):,} rows with a text and a label.")
-    return *NamedFeatures.fit(chain, registry, list(compress(texts, taught)), labels, seed), np.flatnonzero(taught)
+    is_labelled = needs_labels or len({fold(label) for label in compress(labels, texts)} - {""}) > 1
+    return NamedFeatures.fit(chain, registry, texts, labels if is_labelled else None, seed)
 
 
 def _write(

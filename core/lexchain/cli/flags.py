@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from lexchain.model import Model
-    from lexchain.registry import Registry
+    from lexchain.model.model import Model
+    from lexchain.registry.registry import Registry
     from lexchain.tables import Layout
 
 
@@ -61,18 +61,18 @@ def layout(
 
 def slots(arguments: dict[str, Any]) -> dict[str, str | None]:
     """The slot flags among a command's parsed arguments, `context.params`."""
-    from lexchain.chain import SLOTS
+    from lexchain.registry.chain import SLOTS
 
     return {slot: arguments.get(slot) for slot in SLOTS}
 
 
 def registry(plugins: list[Path] | None) -> "Registry":
-    from lexchain.registry import Registry
+    from lexchain.registry.registry import Registry
 
     return Registry.with_plugins(plugins or ())
 
 
 def model(path: Path, plugins: list[Path] | None) -> "Model":
-    from lexchain.storage import load_model
+    from lexchain.model.storage import load_model
 
     return load_model(path, registry(plugins))

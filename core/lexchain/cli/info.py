@@ -12,7 +12,7 @@ def info(model_file: flags.ModelFile, as_json: flags.Json = False) -> None:
     """
     from lexchain.gate import wording
     from lexchain.gate.promise import Terms
-    from lexchain.storage import read_manifest
+    from lexchain.model.storage import read_manifest
 
     manifest = read_manifest(model_file)
     if as_json:

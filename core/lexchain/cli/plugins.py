@@ -35,7 +35,7 @@ def _list(context: Context, files: flags.Plugins = None, as_json: flags.Json = F
     """
     if context.invoked_subcommand:
         return
-    from lexchain.catalog import catalog
+    from lexchain.registry.catalog import catalog
 
     records = catalog(flags.registry(files))
     if as_json:
@@ -73,6 +73,9 @@ def new(
             "--kind", metavar="KIND", help="tokenizer, stemmer, representation, measure, classifier or reliability."
         ),
     ] = "representation",
+    source: Annotated[
+        Path | None, Option("--plugin", metavar="FILE", help="Package this file's plugin, in place of the template's.")
+    ] = None,
 ) -> None:
     """Start a package with a working plugin in it.
 
@@ -83,9 +86,9 @@ def new(
     """
     from shlex import quote
 
-    from lexchain.scaffold import new_plugin
+    from lexchain.registry.scaffold import new_plugin
 
-    made = new_plugin(folder, kind)
+    made = new_plugin(folder, kind, source)
     terminal.say(
         f"Made the package {made.package}, with the {kind} {made.name!r} in {made.implementation}. Next:\n"
         f"  pip install -e {quote(str(folder) if folder.is_absolute() else f'./{folder}')}\n"
@@ -115,7 +118,7 @@ def check(
     """
     from dataclasses import asdict
 
-    from lexchain.discovery import output_diverted
+    from lexchain.registry.discovery import output_diverted
     from lexchain.testing import run_checks
 
     earlier = context.parent.params if context.parent else {}
@@ -124,7 +127,7 @@ def check(
         from lexchain.tables import read_labelled
 
         rows = read_labelled([data], flags.layout(None, None, None))
-        texts, labels = rows.texts, rows.labels
+        texts, labels = rows.texts, rows.targets.tolist()
     with output_diverted():
         given = [*(earlier.get("files") or ()), *(files or ())]
         results = run_checks(spec, kind, plugins=given, texts=texts, labels=labels)

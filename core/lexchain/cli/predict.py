@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from lexchain import progress
 from lexchain.cli import flags, terminal
+from lexchain.runtime import progress
 
 if TYPE_CHECKING:
-    from lexchain.gate.drift import Verdict
-    from lexchain.gate.spool import Part
-    from lexchain.model import Model
+    from lexchain.model.model import Model
     from lexchain.tables import Table
+    from lexchain.tasks.predict import Part
 
 DRIFT_EXIT_CODE = 3
 
@@ -39,25 +38,21 @@ def predict(
       lexchain predict model.lexchain survey.xlsx --text answer --top 3 -o coded.xlsx
       lexchain predict model.lexchain exports/ --scheduler tcp://127.0.0.1:8786 -o coded.parquet
     """
-    from tempfile import TemporaryFile
 
-    from lexchain.files import check_output, writing_to
-    from lexchain.gate import spool, wording
-    from lexchain.gate.drift import Verdict
+    from lexchain.gate import wording
+    from lexchain.runtime.files import check_output
     from lexchain.tables import check_format, open_table
+    from lexchain.tasks.predict import decide_table
 
     if output:
         check_format(output)
         check_output(output, [model_file, data, *(plugins or ())])
     model = flags.model(model_file, plugins)
     table = open_table(data, flags.layout(text, sheet, encoding))
-    batches = spool.score_batches(model, table, top, scheduler)
+    with decide_table(model, table, top, scheduler) as (parts, verdict):
+        _write(model, parts, output, table)
     if not model.promise:
-        _write(model, spool.stream(batches), Verdict("unchecked"), output, table)
         return
-    with writing_to("a temporary file"), TemporaryFile() as records:
-        verdict = model.judge(spool.record(batches, records))
-        _write(model, spool.replay(model, table, top, records), verdict, output, table)
     terms = model.promise.terms
     if verdict.drifted:
         terminal.tell(wording.verdict(verdict))
@@ -70,16 +65,16 @@ def predict(
         terminal.tell(wording.verdict(verdict))
 
 
-def _write(model: "Model", parts: Iterable["Part"], verdict: "Verdict", output: Path | None, like: "Table") -> None:
+def _write(model: "Model", parts: Iterable["Part"], output: Path | None, like: "Table") -> None:
     from lexchain.tables import add_columns, write_table
+    from lexchain.tasks.predict import as_frame
 
     rows = accepted = 0
     with write_table(output, like) as writer, progress.task("Writing") as advance:
-        for frame, scored in parts:
-            coded = model.columns(scored, verdict)
-            writer.write(add_columns(frame, coded, quiet=rows > 0))
+        for frame, decisions in parts:
+            writer.write(add_columns(frame, as_frame(model, decisions), quiet=rows > 0))
             rows += len(frame)
-            accepted += coded["reason"].null_count() if model.promise else 0
+            accepted += int(decisions.accepted.sum())
             advance(len(frame))
     if output:
         terminal.tell(f"Wrote {rows:,} rows to {output}.")

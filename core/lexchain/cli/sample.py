@@ -24,9 +24,9 @@ def sample(
       lexchain sample model.lexchain new.csv -n 500 -o audit.xlsx
     """
     from lexchain.errors import LexchainError
-    from lexchain.files import check_output
-    from lexchain.gate import audit
+    from lexchain.runtime.files import check_output
     from lexchain.tables import check_format, open_table, write_table
+    from lexchain.tasks import audit
 
     check_format(output)
     check_output(output, [model_file, batch, *(plugins or ())])
@@ -35,7 +35,7 @@ def sample(
     table = open_table(batch, flags.layout(text, sheet, encoding))
     model = flags.model(model_file, plugins)
     drawn = audit.sample(model, lambda: map(table.texts, table.batches()), rows, seed)
-    with write_table(output, table, choices={"label": [*model.class_names, audit.CANNOT_CODE]}) as writer:
+    with write_table(output, table, choices={"label": [*model.labels.spelled, audit.CANNOT_CODE]}) as writer:
         writer.write(drawn)
     terminal.tell(
         f"Wrote {len(drawn):,} random rows to {output}. Fill in the label of every row, with ? where a text "

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from lexchain.progress import Advance
+from lexchain.runtime.progress import Advance
 
 GUTTER = 3
 NARROWEST_TEXT = 12

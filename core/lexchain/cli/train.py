@@ -51,14 +51,14 @@ def train(
       lexchain train survey.xlsx --text answer --label code -o model.lexchain
       lexchain train labelled.csv --stemmer porter --classifier "nb(alpha=0.1)" -o model.lexchain
     """
-    from lexchain import fitting
-    from lexchain.files import check_output
     from lexchain.gate import wording
-    from lexchain.gate.calibration import Calibration
     from lexchain.gate.target import Target
-    from lexchain.search import Search, plan_chain
-    from lexchain.storage import read_manifest, save_model
+    from lexchain.model import fitting
+    from lexchain.model.storage import read_manifest, save_model
+    from lexchain.registry.chain import chain_files
+    from lexchain.runtime.files import check_output
     from lexchain.tables import read_labelled
+    from lexchain.tasks.search import Search, plan_chain
 
     target = Target.if_given(max_error, confidence)
     registry = flags.registry(plugins)
@@ -66,15 +66,11 @@ def train(
     resolved = plan_chain(registry, chain, slots, defaults, effort=effort, encoder=encoder, also=also, seed=seed)
     chains = resolved.candidates if isinstance(resolved, Search) else [resolved]
     files = [file for each in chains for file in each.files(registry)]
-    check_output(output, [*data, calibration, chain, *(also or ()), *(plugins or ()), *files])
+    check_output(output, [*data, calibration, *chain_files(registry, [chain, *(also or ())]), *(plugins or ()), *files])
     layout = flags.layout(text, sheet, encoding, label, group)
-    rows, given = read_labelled(data, layout), None
-    if calibration:
-        others = read_labelled([calibration], layout, classes=sorted(set(rows.labels)))
-        given = Calibration(others.texts, others.labels, others.groups)
-    model = fitting.train(
-        resolved, registry, rows.texts, rows.labels, seed, target=target, groups=rows.groups, calibration=given
-    )
+    rows = read_labelled(data, layout)
+    given = read_labelled([calibration], layout, like=rows.labels) if calibration else None
+    model = fitting.train(resolved, registry, rows, seed, target=target, calibration=given)
     save_model(model, output)
     choice = resolved.choice if isinstance(resolved, Search) else None
     if as_json:
@@ -82,6 +78,6 @@ def train(
     else:
         if choice:
             terminal.say(choice.to_toml())
-        terminal.say(f"Trained on {model.rows:,} rows in {len(model.classes):,} classes. Saved {output}.")
+        terminal.say(f"Trained on {model.rows:,} rows in {len(model.labels):,} classes. Saved {output}.")
         if model.promise:
             terminal.say("\n".join(wording.outlook(model.promise.terms)))

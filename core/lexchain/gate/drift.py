@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from lexchain.gate.scored import EMPTY, STEPS
+from lexchain.gate.steps import STEPS
 
 #: A batch with fewer texts is not judged.
 LEAST_ROWS = 50
@@ -32,10 +32,8 @@ class Evidence:
     digest: int = 0
 
     @classmethod
-    def of(cls, scored: np.ndarray, digest: int = 0) -> Self:
-        written = scored["flaw"] != EMPTY
-        counts = (np.bincount(scored[name][written], minlength=STEPS + 1) for name in ("confidence", "familiarity"))
-        return cls(next(counts), next(counts), digest)
+    def of(cls, confidence: np.ndarray, familiarity: np.ndarray, digest: int = 0) -> Self:
+        return cls(np.bincount(confidence, minlength=STEPS + 1), np.bincount(familiarity, minlength=STEPS + 1), digest)
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(

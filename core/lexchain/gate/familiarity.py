@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from lexchain.arrays import as_csr, take_runs, tally
-from lexchain.corpus import Corpus
-from lexchain.kernels import kernel
-from lexchain.ngrams import Ngrams
-from lexchain.strings import Vocabulary
+from lexchain.data.arrays import as_csr, take_runs, tally
+from lexchain.data.corpus import Corpus
+from lexchain.data.ngrams import Ngrams
+from lexchain.data.strings import Vocabulary
+from lexchain.runtime.kernels import kernel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -7,14 +7,13 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from lexchain.gate import drift
+from lexchain.gate.batch import batch_name
 from lexchain.gate.drift import Evidence, Verdict
-from lexchain.gate.fingerprint import fingerprint
-from lexchain.gate.scored import EMPTY, STEPS, UNKNOWN_WORDS, standing
+from lexchain.gate.seal import Draw
+from lexchain.gate.steps import STEPS
 from lexchain.gate.target import Target
 from lexchain.gate.threshold import at_or_above, choose_threshold
 
-#: A row's reason is its place here. The first, no reason, means that the row is accepted.
-REASONS = (None, "unsure", "empty", "unknown_words", "drift", "no_promise")
 OTHER_TARGETS = (0.01, 0.02, 0.05, 0.1, 0.2)
 
 Basis = Literal["held_out", "file", "sample"]
@@ -31,7 +30,7 @@ class Terms(BaseModel):
     threshold: float | None = Field(ge=0, le=1)
     basis: Basis
     grouped: bool
-    #: The fingerprint of the batch that a sample was drawn from.
+    #: The name of the batch that a sample was drawn from.
     batch: str | None = Field(pattern="^b[0-9a-f]{16}$")
     calibration_rows: int = Field(ge=0, lt=2**53)
     expected_share: float = Field(ge=0, le=1)
@@ -53,19 +52,18 @@ class Promise:
     @classmethod
     def calibrate(
         cls,
-        scored: np.ndarray,
+        standings: np.ndarray,
         wrong: np.ndarray,
+        reference: Evidence,
         target: Target,
         basis: Basis,
-        *,
         grouped: bool = False,
-        batch: str | None = None,
-        starts: np.ndarray | None = None,
+        draw: Draw | None = None,
     ) -> Self:
-        """From independent rows in random order, which trained nothing and chose nothing."""
-        standings = standing(scored)
+        """From independent rows in random order. A row's standing is the highest threshold that accepts it."""
+        starts = np.array(draw.starts) if draw else None
         accepted, errors = at_or_above(standings), at_or_above(standings[wrong])
-        shares = accepted / max(len(scored), 1)
+        shares = accepted / max(len(standings), 1)
 
         def outcome(max_error: float) -> tuple[float | None, float]:
             step = choose_threshold(standings, wrong, Target(max_error, target.confidence), starts)
@@ -78,37 +76,26 @@ class Promise:
             threshold=threshold,
             basis=basis,
             grouped=grouped,
-            batch=batch,
-            calibration_rows=len(scored),
+            batch=draw.batch if draw else None,
+            calibration_rows=len(standings),
             expected_share=share,
             plausible_share=shares[errors <= target.max_error * accepted].max(initial=0),
             estimates=[(other, outcome(other)[1]) for other in OTHER_TARGETS if other != target.max_error],
         )
-        return cls(terms, Evidence.of(scored))
+        return cls(terms, reference)
 
     def judge(self, batch: Evidence) -> Verdict:
         """The verdict on a whole batch."""
         if self.terms.threshold is None:
             return Verdict("unchecked")
-        if self.terms.batch == fingerprint(batch.digest):
+        if self.terms.batch == batch_name(batch.digest):
             return Verdict("not_detected", is_certified_batch=True)
         return drift.compare(self.reference, batch, self.terms.max_error)
 
-    def accepts(self, scored: np.ndarray) -> np.ndarray:
+    def accepts(self, standings: np.ndarray) -> np.ndarray:
         """Which rows pass the threshold, whatever the drift."""
         threshold = self.terms.threshold
-        return standing(scored) >= (STEPS + 1 if threshold is None else round(threshold * STEPS))
-
-    def reasons(self, scored: np.ndarray, verdict: Verdict) -> np.ndarray:
-        """Each row's place in REASONS."""
-        overruling = {
-            "empty": scored["flaw"] == EMPTY,
-            "no_promise": np.full(len(scored), self.terms.threshold is None),
-            "drift": np.full(len(scored), verdict.drifted),
-            "unknown_words": scored["flaw"] == UNKNOWN_WORDS,
-            "unsure": ~self.accepts(scored),
-        }
-        return np.select(list(overruling.values()), [REASONS.index(reason) for reason in overruling], 0)
+        return standings >= (STEPS + 1 if threshold is None else round(threshold * STEPS))
 
     def to_parts(self) -> dict[str, np.ndarray]:
         return {"confidence": self.reference.confidence, "familiarity": self.reference.familiarity}

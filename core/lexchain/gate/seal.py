@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lexchain.errors import LexchainError
-from lexchain.gate.scored import STEPS
+from lexchain.gate.steps import STEPS
 from lexchain.gate.threshold import START_SHARES
 
 _SEAL = re.compile(

@@ -9,7 +9,7 @@ shape of the error curve, provided that the starting points do not depend on the
 
 import numpy as np
 
-from lexchain.gate.scored import STEPS
+from lexchain.gate.steps import STEPS
 from lexchain.gate.target import Target
 
 #: The tests start where about these shares of the rows are accepted, and bring these parts of the risk.

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from lexchain.comparison.summary import METRIC_NAMES, failure_line, short_name, specs_of
 from lexchain.reports import sheets
 from lexchain.reports.charts import Axis, Chart, Series
 from lexchain.reports.page import write_page
 from lexchain.reports.sheets import Summary
+from lexchain.tasks.compare.summary import METRIC_NAMES, failure_line, short_name, specs_of
 
 COLOURS = 8
 SHORTEST_SECONDS = 1e-4

@@ -1,15 +1,15 @@
 """The page that `evaluate --report` writes."""
 
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lexchain.evaluation import CALIBRATION_BINS
 from lexchain.reports.charts import Axis, Chart, Series
 from lexchain.reports.page import write_page
+from lexchain.tasks.evaluate import Evaluation
+from lexchain.validation.metrics import CALIBRATION_BINS
 
 MATRIX_CLASSES = 20
 CONFUSIONS_LISTED = 200
@@ -18,20 +18,15 @@ MISTAKES_LISTED = 50
 Pairs = Counter[tuple[str, str | None]]
 
 
-def write_evaluation_report(
-    path: Path,
-    scores: dict[str, Any],
-    texts: Sequence[str],
-    truth: Sequence[str],
-    predicted: Sequence[str | None],
-    confidence: np.ndarray,
-    subject: str = "",
-) -> None:
-    """`scores` is what `evaluation.evaluate` made of these rows. `subject` names the model and the data."""
-    pairs = Counter(zip(truth, predicted, strict=True))
-    mistakes = Counter({pair: rows for pair, rows in pairs.items() if pair[0] != pair[1]})
-    right = np.array([label == answer for label, answer in zip(truth, predicted, strict=True)])
-    answered = np.array([answer is not None for answer in predicted])
+def write_evaluation_report(path: Path, evaluation: Evaluation, subject: str = "") -> None:
+    """`subject` names the model and the data."""
+    scores, mistakes, right, confidence = (
+        evaluation.scores,
+        evaluation.mistakes,
+        evaluation.right,
+        evaluation.confidence,
+    )
+    answered = np.array([answer is not None for _, answer in evaluation.pairs])
     wrong = np.flatnonzero(answered & ~right)
     surest = wrong[np.argsort(-confidence[wrong], kind="stable")[:MISTAKES_LISTED]]
     write_page(
@@ -39,13 +34,13 @@ def write_evaluation_report(
         "evaluation.html",
         scores=scores,
         subject=subject,
-        pairs=pairs,
+        pairs=Counter(evaluation.pairs),
         shown=_most_confused(scores["per_class"], mistakes),
         confusions=mistakes.most_common(CONFUSIONS_LISTED),
         taken_for={label: answer for (label, answer), _ in reversed(mistakes.most_common())},
         calibration=_calibration(confidence[answered], right[answered]),
         risk=_risk(scores),
-        surest=[(texts[row], truth[row], predicted[row], confidence[row]) for row in surest.tolist()],
+        surest=[(evaluation.rows.texts[row], *evaluation.pairs[row], confidence[row]) for row in surest.tolist()],
     )
 
 

@@ -2,8 +2,8 @@
 
 import re
 
-from lexchain.comparison.summary import failure_line
 from lexchain.reports.sheets import Summary, sheets_of
+from lexchain.tasks.compare.summary import failure_line
 
 PAGE_CHARACTERS = 85
 

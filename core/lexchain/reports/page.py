@@ -5,8 +5,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from lexchain.files import atomic_write
 from lexchain.reports.sheets import points, seconds
+from lexchain.runtime.files import atomic_write
 
 TEMPLATES = Path(__file__).with_name("templates")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lexchain.comparison.summary import METRIC_NAMES, short_name, specs_of
+from lexchain.tasks.compare.summary import METRIC_NAMES, short_name, specs_of
 
 Summary = dict[str, Any]
 Columns = dict[str, list[str]]

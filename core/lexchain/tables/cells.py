@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 import polars as pl
 
+from lexchain.data.texts import clean
+
 # A cell that already has apostrophes before a formula gets one more, so that every cell reads back exactly.
 _FORMULA = r"'*\s*(?:=|[-+@](?s:.*)(?:\||\p{L}[\w.]*\())"
 
@@ -24,14 +26,9 @@ def as_text(column: pl.Series) -> pl.Series:
     return column.cast(pl.String)
 
 
-def tidy(column: pl.Series) -> pl.Series:
-    """Trimmed strings with composed accents and ordinary spaces; "" where there is no value."""
-    text = as_text(column.fill_nan(None) if column.dtype.is_float() else column).fill_null("")
-    return _change(
-        text,
-        text.str.len_bytes() != text.str.len_chars(),
-        lambda cells: cells.str.normalize("NFC").str.replace_all("[\u00a0\u2007\u202f]", " "),
-    ).str.strip_chars()
+def as_cells(column: pl.Series) -> list[str]:
+    """Any column as clean strings, with "" where there is no value."""
+    return clean(as_text(column.fill_nan(None) if column.dtype.is_float() else column).fill_null("").to_list())
 
 
 def escape(text: pl.Series) -> pl.Series:

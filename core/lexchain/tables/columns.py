@@ -2,7 +2,6 @@
 
 import logging
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
@@ -10,7 +9,8 @@ from itertools import chain, count
 import polars as pl
 
 from lexchain import limits
-from lexchain.errors import LexchainError
+from lexchain.data.spelling import fold
+from lexchain.errors import LexchainError, listed
 
 log = logging.getLogger("lexchain")
 
@@ -24,18 +24,6 @@ class Layout:
     group: str | None = None
     sheet: str | None = None
     encoding: str | None = None
-
-
-def fold(name: str) -> str:
-    """The form in which two spellings of a column, sheet or label are equal."""
-    return " ".join(unicodedata.normalize("NFC", name).lower().split())
-
-
-def listed(names: Iterable[str], most: int = 5) -> str:
-    """Names for a message, cut short."""
-    names = list(names)
-    shown = ", ".join(repr(name if len(name) <= 80 else name[:77] + "...") for name in names[:most])
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def find_column(name: str, columns: Sequence[str], file: str) -> str:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from lexchain.errors import LexchainError
+from lexchain.data.spelling import fold
+from lexchain.errors import LexchainError, listed
 from lexchain.tables.cells import as_text
-from lexchain.tables.columns import Layout, fold, listed, log
+from lexchain.tables.columns import Layout, log
 from lexchain.tables.table import Table
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".txt")

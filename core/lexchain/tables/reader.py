@@ -1,8 +1,10 @@
 """Tells a file's format, by its content where possible, and opens it."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
+from lexchain.data.texts import batches
 from lexchain.errors import LexchainError
 from lexchain.tables.columns import Layout
 from lexchain.tables.delimited import open_delimited
@@ -12,6 +14,8 @@ from lexchain.tables.lines import open_fasttext, open_jsonl, open_plain
 from lexchain.tables.parquet import open_parquet
 from lexchain.tables.source import Source
 from lexchain.tables.table import Table
+
+READ_CHARACTERS = 2**21
 
 
 def open_table(path: Path, layout: Layout, *, labelled: bool = False) -> Table:
@@ -23,6 +27,13 @@ def open_table(path: Path, layout: Layout, *, labelled: bool = False) -> Table:
     for name in wanted:
         table.column(name)
     return table
+
+
+def read_texts(path: str | Path) -> Iterator[list[str]]:
+    """The column `text` of a file in any format that the commands read, a few megabytes at a time."""
+    table = open_table(Path(path), Layout())
+    for texts in map(table.texts, table.batches()):
+        yield from (texts[rows] for rows in batches(texts, len(texts), READ_CHARACTERS))
 
 
 def _open(source: Source, layout: Layout, wanted: list[str], labelled: bool) -> Table:

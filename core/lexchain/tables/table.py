@@ -7,7 +7,7 @@ import polars as pl
 
 from lexchain import limits
 from lexchain.errors import LexchainError
-from lexchain.tables.cells import tidy
+from lexchain.tables.cells import as_cells
 from lexchain.tables.columns import Layout, find_column
 
 # A table up to this size is parsed once, however many passes are made.
@@ -38,20 +38,19 @@ class Table:
 
     def texts(self, frame: pl.DataFrame) -> list[str]:
         """The text columns joined by a space; "" for a row without text."""
-        joined, *others = (tidy(frame[self.column(name)]) for name in self.layout.text)
-        for other in others:
-            joined = (joined + " " + other).str.strip_chars()
-        long = joined.filter(joined.str.len_bytes() > limits.TEXT_CHARACTERS)
-        for text in long.filter(long.str.len_chars() > limits.TEXT_CHARACTERS).head(1):
+        first, *others = (self.cells(frame, name) for name in self.layout.text)
+        texts = [" ".join(filter(None, parts)) for parts in zip(first, *others, strict=True)] if others else first
+        if max(map(len, texts), default=0) > limits.TEXT_CHARACTERS:
+            text = max(texts, key=len)
             raise LexchainError(
                 f"{self.name}: the text that starts {text[:40]!r} has {len(text):,} characters, "
                 f"and the limit is {limits.TEXT_CHARACTERS:,}. Shorten or split it."
             )
-        return joined.to_list()
+        return texts
 
     def cells(self, frame: pl.DataFrame, name: str) -> list[str]:
         """Any column as trimmed strings."""
-        return tidy(frame[self.column(name)]).to_list()
+        return as_cells(frame[self.column(name)])
 
     def _frames(self) -> Iterator[pl.DataFrame]:
         if self._kept is not None:

@@ -11,7 +11,7 @@ from typing import BinaryIO, TextIO, cast
 import polars as pl
 
 from lexchain.errors import LexchainError
-from lexchain.files import atomic_write, writing_to
+from lexchain.runtime.files import atomic_write, writing_to
 from lexchain.tables.cells import as_text, escape
 from lexchain.tables.parquet import parquet_sink
 from lexchain.tables.table import Table

@@ -10,9 +10,10 @@ import fastexcel
 import polars as pl
 
 from lexchain import limits
-from lexchain.errors import LexchainError
+from lexchain.data.spelling import fold
+from lexchain.errors import LexchainError, listed
 from lexchain.tables.cells import as_text, without_empty_rows
-from lexchain.tables.columns import Layout, count_named, fold, header_names, is_data_row, listed, log
+from lexchain.tables.columns import Layout, count_named, header_names, is_data_row, log
 from lexchain.tables.source import BLOCK_BYTES, Source
 from lexchain.tables.table import Table
 

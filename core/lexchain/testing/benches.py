@@ -7,14 +7,16 @@ from zlib import crc32
 
 import numpy as np
 
-from lexchain import calls, wordnet
-from lexchain.chain import Chain
-from lexchain.corpus import Corpus
-from lexchain.predictor import Predictor
-from lexchain.preprocessing import Preprocessor
-from lexchain.registry import Registry
+from lexchain import wordnet
+from lexchain.contracts import calls
+from lexchain.contracts.predictor import Predictor
+from lexchain.contracts.training import Training
+from lexchain.data.corpus import Corpus
+from lexchain.model.fitting import prepare
+from lexchain.model.preprocessing import Preprocessor
+from lexchain.registry.chain import Chain
+from lexchain.registry.registry import Registry
 from lexchain.testing.samples import Sample
-from lexchain.training import Training
 
 
 class Bench:
@@ -91,7 +93,7 @@ class RepresentationBench(Bench):
     def fit(self, plugin: Any, sample: Sample) -> None:
         corpus, labels = self.corpus(sample.texts), sample.labels.copy()
         before = _contents(corpus, labels)
-        calls.fit_transform(plugin, corpus, labels)
+        calls.require_features(plugin, calls.fit_transform(plugin, corpus, labels))
         _require(before == _contents(corpus, labels), "it changed the corpus or the labels that it was given")
 
     def apply(self, plugin: Any, texts: Sequence[str]) -> Any:
@@ -109,8 +111,7 @@ class _Downstream(Bench):
     """A kind that comes after the representation. The plugin's latest training decides what feeds it."""
 
     def training_of(self, sample: Sample) -> Training:
-        parts = self.create("representation"), self.create("classifier")
-        return Training(self.corpus(sample.texts), sample.labels.copy(), int(sample.labels.max()) + 1, *parts)
+        return prepare(self.chain, self.registry, sample.dataset)[1]
 
     @cached_property
     def predictors(self) -> dict[Any, Predictor]:

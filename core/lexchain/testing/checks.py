@@ -11,9 +11,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lexchain.errors import LexchainError
-from lexchain.fitting import train
-from lexchain.registry import Registry
-from lexchain.storage import load_model, save_model
+from lexchain.model.fitting import train
+from lexchain.model.storage import load_model, save_model
+from lexchain.registry.registry import Registry
 from lexchain.testing.benches import Bench
 from lexchain.testing.elsewhere import call_elsewhere
 from lexchain.testing.samples import ODD
@@ -122,7 +122,7 @@ def checks_for(kind: str) -> list[Callable[[Bench], None]]:
 
 
 def _round_trip(bench: Bench, reload: Callable[..., np.ndarray], when: str) -> None:
-    model = train(bench.chain, bench.registry, bench.training.texts, bench.training.labels)
+    model = train(bench.chain, bench.registry, bench.training.dataset)
     with TemporaryDirectory() as folder:
         save_model(model, path := Path(folder, "model.lexchain"))
         reloaded = reload(bench.registry, path, bench.unseen)

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from lexchain.contracts.kinds import KINDS
+from lexchain.contracts.spec import Sum, parse
 from lexchain.errors import LexchainError, NoFeaturesError, PluginError, unknown
-from lexchain.kinds import KINDS
-from lexchain.registry import Registry
-from lexchain.spec import Sum, parse
+from lexchain.registry.registry import Registry
 from lexchain.testing.benches import BENCHES, Bench
 from lexchain.testing.checks import BLOCKING, checks_for
 from lexchain.testing.elsewhere import CannotSend

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from lexchain.data.dataset import Dataset
+from lexchain.data.labels import Labels
 from lexchain.errors import LexchainError
-from lexchain.fitting import number_labels
 
 ODD = [
     "",
@@ -51,7 +52,13 @@ class Sample:
 
     @classmethod
     def of(cls, texts: Sequence[str], labels: Sequence[Any]) -> "Sample":
-        return cls(list(texts), number_labels(list(labels))[1])
+        return cls(list(texts), Labels.learn(labels).number(labels))
+
+    @property
+    def dataset(self) -> Dataset:
+        """Not through `Dataset.of`, which would spare the plugin the empty texts."""
+        labels = Labels(np.arange(self.labels.max() + 1))
+        return Dataset(self.texts, self.labels.copy(), labels, np.arange(len(self.texts)))
 
     def take(self, rows: np.ndarray) -> "Sample":
         return Sample.of([self.texts[row] for row in rows], self.labels[rows].tolist())

@@ -8,7 +8,7 @@ differ, so their common ancestors are counted without walking the taxonomy.
 
 import numpy as np
 
-from lexchain.kernels import unchecked_kernel
+from lexchain.runtime.kernels import unchecked_kernel
 
 CODE, ENDS, NEXT = range(3)
 

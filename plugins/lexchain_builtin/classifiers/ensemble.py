@@ -19,13 +19,13 @@ class Ensemble(Classifier):
     """The weighted sum of several classifiers' scores, each in units of its usual lead over the runner-up.
 
     The first member decides alone on a training text that it gets right and the sum would get wrong.
-    nb is shown only the representations without negative values, so it can serve beside an encoder.
+    A member that cannot take negative values, such as nb, is shown only the representations without them.
 
     members: the classifiers, the most trusted one first.
     weights: one for each member. By default 1 for the first and 0.3 for each of the others.
     """
 
-    members: Annotated[list[Classifier], MinLen(1)] = [Svm(), Nb(alpha=0.03, priors="equal")]
+    members: Annotated[list[Classifier], MinLen(1)] = [Svm(), Nb.unchecked(alpha=0.03, priors="equal")]
     weights: list[Annotated[float, Gt(0), Le(1e6)]] | None = None
 
     def __init__(self, **options: Any) -> None:
@@ -51,12 +51,12 @@ class Ensemble(Classifier):
         for start in range(0, len(labels), step):
             (first, total), truth = self._vote(features[start : start + step]), labels[start : start + step]
             lost = (first.argmax(axis=1) == truth) & (total.argmax(axis=1) != truth)
-            outvoted.append(_fingerprints(first[lost], total[lost]))
+            outvoted.append(_signatures(first[lost], total[lost]))
         self.outvoted_ = np.unique(np.concatenate(outvoted))
 
     def scores(self, features: Features) -> np.ndarray:
         first, total = self._vote(features)
-        known = np.isin(_fingerprints(first, total), self.outvoted_)
+        known = np.isin(_signatures(first, total), self.outvoted_)
         total[known] = first[known]
         return total
 
@@ -76,9 +76,9 @@ class Ensemble(Classifier):
 
 def _readable_blocks(member: Classifier, features: Features) -> list[int]:
     every = list(range(len(features.blocks)))
-    if not isinstance(member, Nb):
+    if member.takes_negatives:
         return every
-    # With none left, nb gets them all, and says what is wrong.
+    # With none left, it gets them all, and says what is wrong.
     return [block for block in every if not features.blocks[block].has_negatives()] or every
 
 
@@ -87,6 +87,6 @@ def _usual_lead(scores: np.ndarray) -> float:
     return float((best - second).mean(dtype=np.float64)) or 1.0
 
 
-def _fingerprints(first: np.ndarray, total: np.ndarray) -> np.ndarray:
+def _signatures(first: np.ndarray, total: np.ndarray) -> np.ndarray:
     """64 bits that tell a text again, since the same features get the same scores to the last bit."""
     return np.column_stack([first.max(axis=1), total.max(axis=1)]).view(np.int64)[:, 0]

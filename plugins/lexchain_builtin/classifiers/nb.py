@@ -15,6 +15,8 @@ class Nb(Linear):
     priors: observed in training, or equal. The complement variant has none.
     """
 
+    takes_negatives = False
+
     alpha: Annotated[float, Gt(0)] = 0.3
     variant: Literal["multinomial", "complement"] = "multinomial"
     priors: Literal["observed", "equal"] = "observed"

@@ -32,6 +32,12 @@ class Sklearn(Classifier):
         super().__init__(**options)
         build_estimator(self.estimator, "classifier")
 
+    @property
+    def takes_negatives(self) -> bool:  # type: ignore[override]
+        from sklearn.utils import get_tags
+
+        return not get_tags(build_estimator(self.estimator, "classifier")).input_tags.positive_only
+
     def fit(self, features: Features, labels: np.ndarray) -> None:
         self.estimator_ = build_estimator(self.estimator, "classifier", self.seed)
         self._call("fit", features, labels)

@@ -13,6 +13,8 @@ from lexchain_builtin.reliabilities._neighbours import build_index, nearest
 BEST_CLASSES = 8
 # Second opinions are scored for this many rows x classes at a time.
 SCORES_AT_ONCE = 2**23
+#: What model files call the fields of `Memory`, in their order. To change it, give `meta` a migration.
+SAVED_AS = ("stems", "labels", "class_sizes", "keys", "index", "seconds", "blocks")
 
 
 def best_classes(answers: Answers) -> tuple[np.ndarray, np.ndarray]:
@@ -54,6 +56,13 @@ class Memory:
             second.fit(Features(features.blocks[n] for n in blocks), np.unique_inverse(labels)[1])
         sizes = np.bincount(labels, minlength=training.class_count)
         return cls(stems, labels, sizes, keys, build_index(features), seconds, blocks)
+
+    def to_state(self) -> dict[str, Any]:
+        return dict(zip(SAVED_AS, vars(self).values(), strict=True))
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        return cls(*(state[name] for name in SAVED_AS))
 
     def statistics(self, answers: Answers, classes: np.ndarray, scores: np.ndarray, unit: float) -> np.ndarray:
         """Rows x statistics. The last says whether the text repeats a training text of the predicted class."""

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from annotated_types import Ge, Le, MinLen
 
-from lexchain.plugin import Answers, Block, Classifier, Features, Reliability, Training, Trial, thread_map
+from lexchain.plugin import Answers, Block, Classifier, Features, Reliability, Training, Trial, deal_folds, thread_map
 from lexchain_builtin.classifiers.logreg import Logreg
 from lexchain_builtin.reliabilities._judge import Judges, fit_judges, leads
 from lexchain_builtin.reliabilities._logistic import fit_logistic, logistic
@@ -46,7 +46,7 @@ class Meta(Reliability):
 
     data: Annotated[list[MetaData], MinLen(1)] | MetaData = ["statistics", "distribution"]
     scope: Literal["global", "local"] = "global"
-    learner: Classifier = Logreg(C=0.25, tol=0.001)
+    learner: Classifier = Logreg.unchecked(C=0.25)
     folds: Annotated[int, Ge(2), Le(100)] = 5
 
     def fit(self, training: Training) -> None:
@@ -70,7 +70,7 @@ class Meta(Reliability):
             self.judges_ = {}
             self.curve_ = fit_logistic(_terms(margins / self.unit_), cases.right)[1].clip([-np.inf, 0])
         elif self._uses("statistics"):
-            self.memory_ = dict(vars(Memory.of(training)))
+            self.memory_ = Memory.of(training).to_state()
 
     def confidence(self, answers: Answers) -> np.ndarray:
         if not self.judges_:
@@ -78,7 +78,7 @@ class Meta(Reliability):
         classes, scores = best_classes(answers)
         statistics = np.zeros((len(classes), 1))
         if self._uses("statistics"):
-            statistics = Memory(**self.memory_).statistics(answers, classes, scores, self.unit_)
+            statistics = Memory.from_state(self.memory_).statistics(answers, classes, scores, self.unit_)
         features = self._features(classes, scores, statistics, answers.features, answers.scores.shape[1])
         return logistic(_terms(leads(self.judges_, features, classes[:, 0])), self.curve_)
 
@@ -129,9 +129,7 @@ class Meta(Reliability):
     def _learn(self, features: Features, cases: Cases) -> tuple[Judges, np.ndarray]:
         """The judges, and each case's lead from judges that did not see it."""
         predicted, unseen_leads = cases.classes[:, 0], np.zeros(len(cases.right))
-        order = np.random.default_rng(self.seed).permutation(len(predicted))
-        fold_of_case = np.empty_like(order)
-        fold_of_case[order[np.argsort(cases.right[order], kind="stable")]] = np.arange(len(order)) % CALIBRATION_FOLDS
+        fold_of_case = deal_folds(cases.right, CALIBRATION_FOLDS, self.seed)
 
         def fit_without(fold: int) -> Judges:
             seen, unseen = np.flatnonzero(fold_of_case != fold), np.flatnonzero(fold_of_case == fold)

@@ -1,5 +1,6 @@
 """Running an encoder on onnxruntime, so that a text's vector depends on nothing but the text."""
 
+import json
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -26,11 +27,7 @@ POOL: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 class Network:
     def __init__(self, tokenizer: bytes, graph: bytes, recipe: Recipe) -> None:
-        from tokenizers import Tokenizer, Truncation
-
-        reader = Tokenizer.from_str(tokenizer.decode())
-        reader.padding, reader.truncation = None, Truncation(min(recipe.max_tokens, MAX_TOKENS))
-        self._tokenizer = reader.compile()
+        self._tokenizer = _tokenizer(tokenizer, min(recipe.max_tokens, MAX_TOKENS))
         self._session = _open(graph)
         self._inputs = [given.name for given in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
@@ -91,6 +88,15 @@ class Network:
                 "Use the full-precision model.onnx."
             )
         return len(alone)
+
+
+def _tokenizer(file: bytes, max_tokens: int) -> Any:
+    from tokenizers import Tokenizer
+
+    # Set in the file, whose format is the same before and after the library's version 1.
+    truncation = {"direction": "Right", "max_length": max_tokens, "strategy": "LongestFirst", "stride": 0}
+    reader = Tokenizer.from_str(json.dumps(json.loads(file) | {"padding": None, "truncation": truncation}))
+    return reader.compile() if hasattr(reader, "compile") else reader
 
 
 def _batches(lengths: dict[bytes, int]) -> Iterator[list[bytes]]:

@@ -1,4 +1,4 @@
-"""Word groups and the orientation of words, for `ninedim` and `so_pmi`. docs/sentiment.md describes both."""
+"""Word groups and the orientation of words, for `ninedim` and `so_pmi`. docs/guides/sentiment.md describes both."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import numpy as np
 from annotated_types import Len
 
-from lexchain.plugin import Corpus, LexchainError, Representation, Strings, Vocabulary
+from lexchain.plugin import Corpus, LexchainError, Representation, Strings, Vocabulary, deal_folds
 from lexchain_builtin.sentiment.cooccurrence import NEGATIVE, POSITIVE, Meetings, count_corpus
 from lexchain_builtin.sentiment.evidence import Evidence, with_negations
 from lexchain_builtin.sentiment.groups import Groups, Parser
@@ -66,7 +66,7 @@ class Oriented(Representation):
             return self.columns(groups, self.values(groups))
         # Copies of a text share a fold, or a row would see its own label through its twin.
         distinct, texts = Strings.of(corpus.texts).distinct()
-        folds = (np.random.default_rng(self.seed).permutation(len(distinct)) % FOLDS)[texts]
+        folds = deal_folds(np.zeros(len(distinct)), FOLDS, self.seed)[texts]
         values, token_folds = np.zeros(len(groups.tags)), folds[groups.passage.rows]
         for part in np.unique(folds):
             held = token_folds == part

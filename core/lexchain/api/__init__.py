@@ -1,0 +1,1 @@
+"""The Python face: scikit-learn estimators and functions."""

@@ -1,0 +1,1 @@
+"""The types that everything passes around: texts, labels, rows, words and matrices."""

@@ -1,0 +1,20 @@
+"""When two cells say the same."""
+
+import unicodedata
+from typing import Any
+
+from lexchain.data.texts import clean, is_missing
+
+
+def spell(value: Any) -> str:
+    """A label or a group as a table shows it: 110.0 is `110`, and a missing one is empty."""
+    if isinstance(value, str):
+        return clean([value])[0]
+    if is_missing(value):
+        return ""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def fold(name: str) -> str:
+    """The form in which two spellings of a column, sheet or label are equal."""
+    return " ".join(unicodedata.normalize("NFC", name).lower().split())

@@ -1,0 +1,1 @@
+"""Finding plugins, and going between their names and their objects."""

@@ -1,0 +1,1 @@
+"""How work runs: threads, compiled loops, progress, atomic files and Dask."""

@@ -1,0 +1,1 @@
+"""Many chains on the same splits, ranked."""

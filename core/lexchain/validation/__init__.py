@@ -1,0 +1,1 @@
+"""Measuring chains: cross-validation, metrics and tests of significance."""
