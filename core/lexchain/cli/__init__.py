@@ -16,10 +16,10 @@ from typing import Annotated, Any
 import typer
 
 from lexchain.cli import terminal
+from lexchain.cli.verbs import VERBS
 from lexchain.errors import LexchainError
 from lexchain.runtime import progress
 
-VERBS = ("train", "predict", "evaluate", "compare", "sample", "certify", "explain", "features", "info", "plugins")
 INTERRUPTED = 130
 
 

@@ -76,7 +76,7 @@ def fit_transform(representation: Representation, corpus: Corpus, labels: Any) -
     with blaming(representation):
         features = Features.of(representation.fit_transform(corpus, labels), name_of(representation))
         _expect("number of rows", len(features), len(corpus))
-    return features
+    return Features(features.blocks, corpus.texts)
 
 
 def require_features(representation: Representation, features: Features) -> None:
@@ -98,7 +98,7 @@ def transform(representation: Representation, corpus: Corpus, width: int | None 
                 f"it returned {features.shape[1]} columns, and {width} in training. "
                 "Fix its columns in fit, with a Vocabulary"
             )
-    return features
+    return Features(features.blocks, corpus.texts)
 
 
 def column_names(representation: Representation, width: int) -> list[str] | None:

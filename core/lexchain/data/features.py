@@ -1,6 +1,6 @@
 """The one type that passes from representations to classifiers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
@@ -54,10 +54,10 @@ class Block:
 
 
 class Features:
-    """Named blocks side by side: a texts x columns matrix."""
+    """Named blocks side by side: a texts x columns matrix. Those that reach a classifier know their `texts`."""
 
-    def __init__(self, blocks: Iterable[Block]) -> None:
-        self.blocks = tuple(blocks)
+    def __init__(self, blocks: Iterable[Block], texts: Sequence[str] | None = None) -> None:
+        self.blocks, self.texts = tuple(blocks), texts
         heights = {block.left.shape[0] for block in self.blocks}
         if len(heights) != 1:
             raise ValueError(f"blocks must have one number of rows, not {sorted(heights)}")
@@ -73,7 +73,8 @@ class Features:
 
     def __getitem__(self, rows: Any) -> "Features":
         """Some rows: a slice, a mask or an array of row numbers."""
-        return Features(block.take(rows) for block in self.blocks)
+        texts = self.texts and [self.texts[row] for row in np.arange(len(self))[rows].tolist()]
+        return Features((block.take(rows) for block in self.blocks), texts)
 
     def __matmul__(self, weights: Weights | np.ndarray) -> np.ndarray:
         """The dense product. A row's result does not depend on the other rows, to the last bit."""

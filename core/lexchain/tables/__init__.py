@@ -1,7 +1,8 @@
 """The one reader and the one writer of users' tables. docs/guides/files.md describes the formats."""
 
-from lexchain.tables.columns import Layout, add_columns
+from lexchain.tables.columns import add_columns
 from lexchain.tables.labelled import read_labelled
+from lexchain.tables.layout import Layout
 from lexchain.tables.reader import open_table, read_texts
 from lexchain.tables.table import Table
 from lexchain.tables.writer import Writer, check_format, write_table

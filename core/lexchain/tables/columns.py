@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain, count
 
 import polars as pl
@@ -13,17 +12,6 @@ from lexchain.data.spelling import fold
 from lexchain.errors import LexchainError, listed
 
 log = logging.getLogger("lexchain")
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Where a file keeps what we need."""
-
-    text: tuple[str, ...] = ("text",)
-    label: str = "label"
-    group: str | None = None
-    sheet: str | None = None
-    encoding: str | None = None
 
 
 def find_column(name: str, columns: Sequence[str], file: str) -> str:

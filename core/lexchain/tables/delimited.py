@@ -8,8 +8,9 @@ import polars as pl
 from lexchain import limits
 from lexchain.errors import LexchainError
 from lexchain.tables.cells import unescape, without_empty_rows
-from lexchain.tables.columns import Layout, header_names, log
+from lexchain.tables.columns import header_names, log
 from lexchain.tables.header import NO_SEPARATOR, Header
+from lexchain.tables.layout import Layout
 from lexchain.tables.quotes import UnclosedQuote, is_strict, make_strict
 from lexchain.tables.source import Source, count_lines
 from lexchain.tables.table import Table

@@ -8,7 +8,8 @@ import polars as pl
 from lexchain.data.spelling import fold
 from lexchain.errors import LexchainError, listed
 from lexchain.tables.cells import as_text
-from lexchain.tables.columns import Layout, log
+from lexchain.tables.columns import log
+from lexchain.tables.layout import Layout
 from lexchain.tables.table import Table
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".txt")

@@ -8,7 +8,8 @@ import numpy as np
 from lexchain.data.dataset import Dataset
 from lexchain.data.labels import Labels
 from lexchain.errors import LexchainError, listed
-from lexchain.tables.columns import Layout, log
+from lexchain.tables.columns import log
+from lexchain.tables.layout import Layout
 from lexchain.tables.reader import open_table
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from lexchain import limits
 from lexchain.errors import LexchainError
-from lexchain.tables.columns import Layout
+from lexchain.tables.layout import Layout
 from lexchain.tables.source import Source, count_lines, unix_lines
 from lexchain.tables.table import Table
 

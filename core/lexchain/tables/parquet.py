@@ -10,7 +10,7 @@ from typing import BinaryIO
 import polars as pl
 
 from lexchain.errors import LexchainError
-from lexchain.tables.columns import Layout
+from lexchain.tables.layout import Layout
 from lexchain.tables.source import Source
 from lexchain.tables.table import Table
 

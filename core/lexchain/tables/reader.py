@@ -6,10 +6,10 @@ from pathlib import Path
 
 from lexchain.data.texts import batches
 from lexchain.errors import LexchainError
-from lexchain.tables.columns import Layout
 from lexchain.tables.delimited import open_delimited
 from lexchain.tables.folder import open_folder
 from lexchain.tables.header import Header, find_header
+from lexchain.tables.layout import Layout
 from lexchain.tables.lines import open_fasttext, open_jsonl, open_plain
 from lexchain.tables.parquet import open_parquet
 from lexchain.tables.source import Source

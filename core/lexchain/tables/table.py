@@ -8,7 +8,8 @@ import polars as pl
 from lexchain import limits
 from lexchain.errors import LexchainError
 from lexchain.tables.cells import as_cells
-from lexchain.tables.columns import Layout, find_column
+from lexchain.tables.columns import find_column
+from lexchain.tables.layout import Layout
 
 # A table up to this size is parsed once, however many passes are made.
 KEPT_BYTES = 128 * 2**20

@@ -13,7 +13,8 @@ from lexchain import limits
 from lexchain.data.spelling import fold
 from lexchain.errors import LexchainError, listed
 from lexchain.tables.cells import as_text, without_empty_rows
-from lexchain.tables.columns import Layout, count_named, header_names, is_data_row, log
+from lexchain.tables.columns import count_named, header_names, is_data_row, log
+from lexchain.tables.layout import Layout
 from lexchain.tables.source import BLOCK_BYTES, Source
 from lexchain.tables.table import Table
 

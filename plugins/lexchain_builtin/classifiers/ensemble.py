@@ -71,7 +71,7 @@ class Ensemble(Classifier):
 
     def _views(self, features: Features) -> Iterator[tuple[Classifier, Features]]:
         for member, blocks in zip(self.members_, self.blocks_, strict=True):
-            yield member, Features(features.blocks[block] for block in blocks)
+            yield member, Features((features.blocks[block] for block in blocks), features.texts)
 
 
 def _readable_blocks(member: Classifier, features: Features) -> list[int]:
