@@ -53,7 +53,6 @@ def test_gold_labels(save, caplog):
         ("text,label\n" + "".join(f"{n % 2},words {n % 15}\n" for n in range(30)), "swapped"),
         ("text,label\n" + "".join(f"words {n},{n}\n" for n in range(30)), "nearly all distinct"),
         ("text,label\n" + "".join(f"words {n},{n % 4}\n" for n in range(30)), "the limit is 3"),
-        ("__label__a one\n__label__a __label__b two\n", "line 2 has several labels"),
     ],
 )
 def test_refusals(save, monkeypatch, content, message):

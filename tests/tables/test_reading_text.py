@@ -240,3 +240,15 @@ assert not {"fastexcel", "xlsxwriter"} & set(sys.modules)
     ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     output = subprocess.check_output([sys.executable, "-c", script], input=CLEAN.encode(), env=ascii_locale)
     assert output == CLEAN.encode()
+
+
+def test_wanted_columns_replace_the_text(save):
+    opened = open_table(save("Code book\nCode\n1\n2\n", "codes.txt"), Layout(), wanted=["code"])
+    assert opened.cells(opened.read(), "code") == ["1", "2"]
+    with pytest.raises(LexchainError, match="no column 'code'"):
+        open_table(save("text\na\n"), Layout(), wanted=["code"])
+
+
+def test_several_fasttext_labels_are_a_list(save):
+    path = save("__label__a one\n__label__a two __label__é\nthree\n")
+    assert rows(path) == [("one", "a"), ("two", '["a", "é"]'), ("three", "")]

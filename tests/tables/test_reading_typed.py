@@ -115,3 +115,18 @@ def test_parquet_keeps_types(tmp_path, save, monkeypatch):
     for opened in (open_table(path, Layout()), open_table(save(gzip.compress(path.read_bytes()), "z"), Layout())):
         assert opened.read().equals(frame)
         assert opened.cells(frame, "LABEL") == ["110", "", "1.5"]
+
+
+@pytest.mark.parametrize("blocks", ["large", "small"])
+@pytest.mark.parametrize(
+    "labels", [[["a", "b"], [], None], [["a", "b"], "c", [], None], ["c", [1, 2], 3], [["é"], [1], [1.5], [2]]]
+)
+def test_list_cells_are_json_arrays(save, request, blocks, labels):
+    if blocks == "small":
+        request.getfixturevalue("small_blocks")
+    opened = open_table(save("\n".join(json.dumps({"text": "a", "label": v}) for v in labels), "a.jsonl"), Layout())
+    for cell, label in zip(opened.cells(opened.read(), "label"), labels, strict=True):
+        if isinstance(label, list):
+            assert list(map(str, json.loads(cell))) == list(map(str, label))
+        else:
+            assert cell == str(label or "")

@@ -8,6 +8,7 @@ import polars as pl
 
 from lexchain import limits
 from lexchain.errors import LexchainError
+from lexchain.tables.cells import as_text
 from lexchain.tables.layout import Layout
 from lexchain.tables.source import Source, count_lines, unix_lines
 from lexchain.tables.table import Table
@@ -22,16 +23,13 @@ def open_plain(source: Source, layout: Layout) -> Table:
     return Table(source.name, layout, [layout.text[0]], parse, needs_bom=not source.is_plain_utf8)
 
 
-def open_fasttext(source: Source, layout: Layout, *, labelled: bool) -> Table:
+def open_fasttext(source: Source, layout: Layout) -> Table:
     def parse() -> Iterator[pl.DataFrame]:
-        first = 1
         for lines in _lines(source):
-            if labelled and len(several := (lines.str.count_matches(_LABEL) > 1).arg_true()):
-                raise LexchainError(
-                    f"{source.name}, line {first + several[0]} has several labels. Keep one for each text."
-                )
-            first += len(lines)
-            labels = lines.str.extract_all(_LABEL).list.join("").str.replace_all("__label__", "").str.strip_chars()
+            marks = lines.str.extract_all(_LABEL)
+            found = marks.list.eval(pl.element().str.strip_chars().str.strip_prefix("__label__"))
+            several = (found.list.len() > 1).arg_true()
+            labels = found.list.join("").scatter(several, as_text(found.gather(several)))
             texts = lines.str.replace_all(_LABEL, "").str.strip_chars()
             frame = pl.DataFrame({layout.text[0]: texts, layout.label: labels})
             yield frame.filter(lines.str.strip_chars() != "")

@@ -1,7 +1,7 @@
 """Tells a file's format, by its content where possible, and opens it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lexchain.data.texts import batches
@@ -18,12 +18,17 @@ from lexchain.tables.table import Table
 READ_CHARACTERS = 2**21
 
 
-def open_table(path: Path, layout: Layout, *, labelled: bool = False) -> Table:
-    """Open a file, a folder, or standard input for `-`, and check that it has the columns that we need."""
+def open_table(path: Path, layout: Layout, *, labelled: bool = False, wanted: Sequence[str] | None = None) -> Table:
+    """Open a file, a folder, or standard input for `-`, and check that it has the columns that we need.
+
+    Those are the layout's text columns, and its label if `labelled`; or else the `wanted` ones, under a header.
+    """
     if path.is_dir():
-        return open_folder(path, layout, lambda file: open_table(file, layout, labelled=labelled))
-    wanted = [*layout.text, layout.label] if labelled else list(layout.text)
-    table = _open(Source(path, layout.encoding), layout, wanted, labelled)
+        return open_folder(path, layout, lambda file: open_table(file, layout, labelled=labelled, wanted=wanted))
+    has_header = labelled or wanted is not None or layout.text != Layout.text
+    if wanted is None:
+        wanted = [*layout.text, layout.label] if labelled else layout.text
+    table = _open(Source(path, layout.encoding), layout, list(wanted), has_header)
     for name in wanted:
         table.column(name)
     return table
@@ -36,7 +41,7 @@ def read_texts(path: str | Path) -> Iterator[list[str]]:
         yield from (texts[rows] for rows in batches(texts, len(texts), READ_CHARACTERS))
 
 
-def _open(source: Source, layout: Layout, wanted: list[str], labelled: bool) -> Table:
+def _open(source: Source, layout: Layout, wanted: list[str], has_header: bool) -> Table:
     if source.starts_with(b"PAR1") and not source.suffix.endswith("sv") or source.suffix == ".parquet":
         return open_parquet(source, layout)
     if source.starts_with(b"PK\x03\x04"):
@@ -51,11 +56,11 @@ def _open(source: Source, layout: Layout, wanted: list[str], labelled: bool) -> 
     if source.suffix in (".jsonl", ".ndjson", ".json") or re.match(rb'\s*\{\s*"[^"\n]*"\s*:', head):
         return open_jsonl(source, layout)
     if re.match(rb"\s*__label__", head):
-        return open_fasttext(source, layout, labelled=labelled)
+        return open_fasttext(source, layout)
     header = find_header(head, wanted)
     if not header.named and re.match(rb"\s*+[^\r\n]*[ \t]__label__", head):
-        return open_fasttext(source, layout, labelled=labelled)
-    if labelled or source.suffix in (".csv", ".tsv") or layout.text != Layout.text or _is_table(header):
+        return open_fasttext(source, layout)
+    if has_header or source.suffix in (".csv", ".tsv") or _is_table(header):
         return open_delimited(source, layout, header)
     return open_plain(source, layout)
 
