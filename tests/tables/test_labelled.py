@@ -11,7 +11,7 @@ def spelled(rows):
 
 
 def test_lookalike_labels_stay_distinct(save):
-    labels = ["NA", "null", "None", "0110", "110", "1.10", "1.1", "Sales / Other", "Cảm ơn", "Maße", "Masse"] * 2
+    labels = ["NA", "null", "None", "0110", "110", "1.10", "1.1", "Sales / Other", "Cảm ơn", "Cam on"] * 2
     content = "text,label\n" + "".join(f"text {n},{label}\n" for n, label in enumerate(labels))
     assert spelled(read_labelled([save(content)], Layout())) == labels
 

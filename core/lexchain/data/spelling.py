@@ -1,9 +1,13 @@
 """When two cells say the same."""
 
+import re
 import unicodedata
 from typing import Any
 
 from lexchain.data.texts import clean, is_missing
+
+# Turkish capitals do not tell i from ı to a program that knows no language, and Greek ones drop their accents.
+_LOST_IN_CAPITALS = re.compile("(?<=i)\u0307|(?<=[α-ω])[\u0300-\u036f]+")
 
 
 def spell(value: Any) -> str:
@@ -17,4 +21,5 @@ def spell(value: Any) -> str:
 
 def fold(name: str) -> str:
     """The form in which two spellings of a column, sheet or label are equal."""
-    return " ".join(unicodedata.normalize("NFC", name).lower().split())
+    letters = unicodedata.normalize("NFD", unicodedata.normalize("NFD", name).casefold()).replace("ı", "i")
+    return " ".join(unicodedata.normalize("NFC", _LOST_IN_CAPITALS.sub("", letters)).split())

@@ -6,7 +6,7 @@ from lexchain.plugin import Corpus, Vocabulary
 from lexchain_builtin.sentiment.categories import CATEGORIES, pertinence
 from lexchain_builtin.sentiment.groups import Groups
 from lexchain_builtin.sentiment.oriented import Oriented
-from lexchain_builtin.tokenizers._folding import fold
+from lexchain_builtin.tokenizers._folding import fold_case
 
 ROLES = ("noun", "verb", "modifier")
 
@@ -64,7 +64,7 @@ class NineDim(Oriented):
         table[used] = pertinence(words.take(used), groups.faithful)
         if self.process or self.product or self.people:
             lists = (self.process, self.product, self.people)
-            listed = np.column_stack([Vocabulary(fold(given)).find(words) >= 0 for given in lists])
+            listed = np.column_stack([Vocabulary(fold_case(given)).find(words) >= 0 for given in lists])
             own = np.flatnonzero(listed.any(axis=1))
             table[own] = listed[own] / listed[own].sum(axis=1, keepdims=True)
         return table[np.where(nouns >= 0, ids, -1)]

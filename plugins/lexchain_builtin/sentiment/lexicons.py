@@ -10,7 +10,7 @@ from lexchain.plugin import LexchainError
 from lexchain_builtin.sentiment.packaged import packaged
 from lexchain_builtin.sentiment.passage import NEGATIONS
 from lexchain_builtin.sentiment.sources import reading
-from lexchain_builtin.tokenizers._folding import fold
+from lexchain_builtin.tokenizers._folding import fold_case
 
 # Every lexicon is scaled so that its average word is this many bits from neutral.
 TYPICAL_BITS = 3.5
@@ -33,7 +33,7 @@ def load_lexicon(name: str) -> dict[str, float]:
 
 def _parse(text: str, name: str) -> dict[str, float]:
     """A word and its value on each line, after an optional header. A repeated word takes its mean."""
-    lines = enumerate(map(str.strip, fold(text.replace("\u2212", "-").splitlines())), 1)
+    lines = enumerate(map(str.strip, fold_case(text.replace("\u2212", "-").splitlines())), 1)
     values = defaultdict(list)
     for place, (number, line) in enumerate((n, line) for n, line in lines if line.strip("\t;, ") and line[0] != "#"):
         if entry := _ENTRY.fullmatch(line):

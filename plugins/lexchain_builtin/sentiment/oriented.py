@@ -14,7 +14,7 @@ from lexchain_builtin.sentiment.evidence import Evidence, with_negations
 from lexchain_builtin.sentiment.groups import Groups, Parser
 from lexchain_builtin.sentiment.lexicons import load_lexicon
 from lexchain_builtin.sentiment.passage import Passage
-from lexchain_builtin.tokenizers._folding import fold
+from lexchain_builtin.tokenizers._folding import fold_case
 
 if TYPE_CHECKING:
     import polars as pl
@@ -139,7 +139,7 @@ class Oriented(Representation):
 
     @property
     def _basket(self) -> tuple[str, ...]:
-        return tuple(fold([*self.positive, *self.negative]))
+        return tuple(fold_case([*self.positive, *self.negative]))
 
     @property
     def _pmi_is_set_up(self) -> bool:

@@ -1,8 +1,131 @@
+"""One form for the ways in which people type one word."""
+
+import html
+import re
+import sys
+import unicodedata
 from collections.abc import Iterable
+from functools import cache
+from html.entities import html5
 from itertools import repeat
-from unicodedata import normalize
+
+import numpy as np
+
+from lexchain.plugin import Strings, unchecked_kernel
+
+#: The distinctions that are folded away unless a language keeps them.
+DISTINCTIONS = frozenset({"dotless i", "sharp s", "greek accents", "hebrew points", "alef maksura", "farsi yeh"})
+
+_VARIANTS = {
+    "\N{ARABIC LETTER KEHEH}": "\N{ARABIC LETTER KAF}",
+    "\N{ARABIC TATWEEL}": "",
+    **dict.fromkeys("\N{ARABIC QUESTION MARK}\N{INVERTED QUESTION MARK}", "?"),
+    "\N{INVERTED EXCLAMATION MARK}": "!",
+}
+# What a letter becomes where its distinction is folded, and where it is kept.
+_FOLDED = {
+    "dotless i": {"ı": "i", "İ": "i"},
+    "alef maksura": {"\N{ARABIC LETTER ALEF MAKSURA}": "\N{ARABIC LETTER YEH}"},
+    "farsi yeh": {"\N{ARABIC LETTER FARSI YEH}": "\N{ARABIC LETTER YEH}"},
+}
+_KEPT = {"dotless i": {"I": "ı", "İ": "i"}, "sharp s": {"ß": "ß", "ẞ": "ß"}}
+_ORNAMENTS = ("EMOJI MODIFIER FITZPATRICK", "VARIATION SELECTOR", "MONGOLIAN FREE VARIATION")
+# These marks make another letter, and are no vowels.
+_HAMZAS = "\N{ARABIC MADDAH ABOVE}\N{ARABIC HAMZA ABOVE}\N{ARABIC HAMZA BELOW}"
+
+# Only with its semicolon, or "this&nothing" would hold one. Exports often escape twice.
+_ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z0-9]{2,31};)")
+_ACCENT = "[\u0300-\u0344]"
+_LOOSE_ACCENTS = re.compile(f"{_ACCENT}{_ACCENT}*")  # `re` scans for this form faster than for one with a +.
+
+# A table entry packs up to three code points, each plus one, under a bit that says that it is filled in.
+_BITS, _FILLED = 21, 1 << 63
 
 
-def fold(texts: Iterable[str]) -> list[str]:
-    """The texts in one letter case and one Unicode form."""
-    return list(map(str.casefold, map(normalize, repeat("NFKC"), texts)))  # type: ignore[arg-type]
+def fold_case(texts: Iterable[str]) -> list[str]:
+    """Words of a list in one letter case and one Unicode form, as the sentiment methods read texts."""
+    return list(map(str.casefold, map(unicodedata.normalize, repeat("NFKC"), texts)))  # type: ignore[arg-type]
+
+
+def unescape(text: str) -> str:
+    """The text with its HTML entities written out."""
+    return _ENTITY.sub(_character, text) if "&" in text else text
+
+
+def _character(entity: re.Match[str]) -> str:
+    return html.unescape("&" + entity[1]) if entity[1][0] == "#" else html5.get(entity[1], "&" + entity[1])
+
+
+@cache
+def folding(kept: frozenset[str] | None) -> "Folding":
+    return Folding(kept)
+
+
+class Folding:
+    """Folds case, Unicode forms and every variant but the `kept` distinctions. With None, no variant."""
+
+    def __init__(self, kept: frozenset[str] | None) -> None:
+        self.kept = kept
+        # Filled as characters are met, since all of Unicode takes seconds.
+        self._table = np.zeros(sys.maxunicode + 1, np.uint64)
+
+    def __call__(self, texts: Iterable[str]) -> Strings:
+        given = Strings.of([text if text.isascii() and "&" not in text else self._compose(text) for text in texts])
+        codes, offsets = np.empty(3 * len(given.codes), np.uint32), np.zeros_like(given.offsets)
+        while (size := _translate(given.codes, given.offsets, self._table, codes, offsets)) < 0:
+            for code in np.flatnonzero(np.bincount(given.codes[self._table[given.codes] == 0])):
+                letters = enumerate(map(ord, self._fold(chr(code))))
+                self._table[code] = _FILLED + sum(letter + 1 << _BITS * place for place, letter in letters)
+        return Strings(codes[: np.int32(size)], offsets)
+
+    def _compose(self, text: str) -> str:
+        """The share of the work that depends on a character's neighbours."""
+        if self.kept is None:
+            return unicodedata.normalize("NFKC", text)
+        return _LOOSE_ACCENTS.sub(self._loose, unicodedata.normalize("NFKC", unescape(text)))
+
+    def _loose(self, accents: re.Match[str]) -> str:
+        """What stays of accents that compose with nothing. A program's change of case leaves them on i and in Greek."""
+        letter = accents.string[accents.start() - 1 : accents.start()]
+        if letter == "i":
+            return accents[0].removeprefix("\N{COMBINING DOT ABOVE}")
+        return "" if letter and self._loses_accents(letter) else accents[0]
+
+    def _loses_accents(self, letter: str) -> bool:
+        return unicodedata.name(letter, "").startswith("GREEK") and "greek accents" not in (self.kept or ())
+
+    def _fold(self, character: str) -> str:
+        if self.kept is None:
+            return character.casefold()
+        rules = [(_KEPT if name in self.kept else _FOLDED).get(name, {}) for name in DISTINCTIONS]
+        for rule in (_VARIANTS, *rules):
+            if character in rule:
+                return rule[character]
+        name = unicodedata.name(character, "")
+        pointed = ("ARABIC",) if "hebrew points" in self.kept else ("ARABIC", "HEBREW")
+        is_vowel = unicodedata.category(character) == "Mn" and name.startswith(pointed) and character not in _HAMZAS
+        if is_vowel or name.startswith(_ORNAMENTS):
+            return ""
+        if self._loses_accents(character):
+            return _LOOSE_ACCENTS.sub("", unicodedata.normalize("NFD", character.casefold()))
+        return str(unicodedata.decimal(character, character.casefold()))
+
+
+@unchecked_kernel
+def _translate(
+    text: np.ndarray, text_offsets: np.ndarray, table: np.ndarray, codes: np.ndarray, offsets: np.ndarray
+) -> int:
+    """Write each character's table entry into `codes`. Returns their number, or -1 at an empty entry."""
+    one, bits = np.uint64(1), np.uint64(_BITS)
+    size = np.uint64(0)
+    for row in range(len(text_offsets) - 1):
+        for at in range(np.uint64(text_offsets[row]), np.uint64(text_offsets[row + 1])):
+            if not table[text[at]]:
+                return -1
+            letters = table[text[at]] << one >> one
+            while letters:
+                codes[size] = (letters & (one << bits) - one) - one
+                size += one
+                letters >>= bits
+        offsets[row + 1] = size
+    return np.int64(size)  # type: ignore[return-value]

@@ -3,15 +3,17 @@ from typing import Any
 
 import numpy as np
 
-from lexchain.plugin import LexchainError, Strings, Tokenizer, Tokens
-from lexchain_builtin.tokenizers._folding import fold
+from lexchain.plugin import LexchainError, Strings, Tokens
+from lexchain_builtin.tokenizers._spelling import Spelling
 
 
-class Regex(Tokenizer):
+class Regex(Spelling):
     """Every match of a pattern is a token.
 
     pattern: in the syntax of Rust's regex crate, which has no look-around and runs in linear time.
-    lowercase: fold letter case and Unicode forms first.
+    lowercase: fold letter case and Unicode forms first. Without it, nothing is folded.
+    language: keep the distinctions that this language needs, such as turkish's i and ı, or german's ß.
+    respell: also fold HTML entities, vowel marks, skin tones and variant letters.
     """
 
     pattern: str = r"\w+"
@@ -25,7 +27,7 @@ class Regex(Tokenizer):
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         import polars as pl
 
-        column = pl.Series(fold(texts) if self.lowercase else texts, dtype=pl.String)
+        column = pl.Series(list(self.fold(texts)) if self.lowercase else texts, dtype=pl.String)
         try:
             matches = column.str.extract_all(self.pattern)
         except pl.exceptions.PolarsError as error:

@@ -15,6 +15,9 @@ Span = tuple[int, int]
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
 # A token with more of them than this is a phrase that the tokenizer could not split.
 LONGEST_UNSPACED_WORD = 4
+# Probing a run costs the square of its length.
+LONGEST_PROBED_RUN = 100
+_ENTITY = re.compile(r"&#?[0-9A-Za-z]+;")
 # A piece of a text, in the letters that `_kind` gives to its characters.
 _PIECE = re.compile("w[wm]*(?:'w[wm]*)*|.m*")
 
@@ -24,7 +27,7 @@ def find_words(text: str, tokenizer: Tokenizer) -> dict[str, list[Span]]:
     runs = list(re.finditer(r"\S+", text))
     distinct = list(dict.fromkeys(run[0] for run in runs))
     pieces = {
-        run: _token_spans(run, tokens) or _plain_spans(run)
+        run: _token_spans(run, tokens) or _probed_spans(run, list(tokens), tokenizer) or _plain_spans(run)
         for run, tokens in zip(distinct, calls.tokenize(tokenizer, distinct), strict=True)
     }
     spellings: dict[str, str] = {}
@@ -63,11 +66,14 @@ def _kind(character: str) -> str:
         return "'"
     if character.isalnum():
         return "." if _UNSPACED.match(character) else "w"
+    if "\U0001f3fb" <= character <= "\U0001f3ff":  # Skin tones.
+        return "m"
     return "m" if character and unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf") else "."
 
 
 def _plain_spans(run: str, offset: int = 0) -> list[Span]:
-    pieces = _PIECE.finditer("".join(map(_kind, run)))
+    whole_entities = _ENTITY.sub(lambda entity: "&".ljust(len(entity[0]), "\u200d"), run)
+    pieces = _PIECE.finditer("".join(map(_kind, whole_entities)))
     return [(offset + piece.start(), offset + piece.end()) for piece in pieces]
 
 
@@ -87,3 +93,24 @@ def _token_spans(run: str, tokens: Sequence[str]) -> list[Span]:
         spans += [*_plain_spans(run[done:start], done), (start, end)]
         done = end
     return [] if any(map(str.isalnum, run[done:])) else spans + _plain_spans(run[done:], done)
+
+
+def _probed_spans(run: str, tokens: list[str], tokenizer: Tokenizer) -> list[Span]:
+    """The places of tokens that were respelled, from what the tokenizer makes of each head and tail of the run."""
+    if not tokens or len(run) > LONGEST_PROBED_RUN or _UNSPACED.search(run):
+        return []
+    inside = {at for entity in _ENTITY.finditer(run) for at in range(entity.start() + 1, entity.end())}
+    cuts = [at for at in range(len(run) + 1) if at in (0, len(run)) or (at not in inside and _kind(run[at]) != "m")]
+    parts = list(map(list, calls.tokenize(tokenizer, [run[:at] for at in cuts] + [run[at:] for at in cuts])))
+    heads, tails = zip(cuts, parts, strict=False), zip(cuts, parts[len(cuts) :], strict=True)
+    ends = {len(head) - 1: at for at, head in reversed(list(heads)) if head == tokens[: len(head)]}
+    starts = {len(tokens) - len(tail): at for at, tail in tails if tail == tokens[len(tokens) - len(tail) :]}
+    spans: list[Span] = []
+    done = 0
+    for number in range(len(tokens)):
+        start, end = starts.get(number, -1), ends.get(number, -1)
+        if not done <= start < end or any(map(str.isalnum, _ENTITY.sub("", run[done:start]))):
+            return []
+        spans += [*_plain_spans(run[done:start], done), (start, end)]
+        done = end
+    return [] if any(map(str.isalnum, _ENTITY.sub("", run[done:]))) else spans + _plain_spans(run[done:], done)
