@@ -5,7 +5,9 @@ Results go to `sys.__stdout__`. While a command runs, `sys.stdout` is standard e
 
 import json
 import logging
+import os
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -37,6 +39,23 @@ def tell(text: str) -> None:
 
 def say_json(value: Any) -> None:
     say(json.dumps(value, indent=2, allow_nan=False))
+
+
+def command(words: Iterable[object]) -> str:
+    """A command line that can be pasted into the user's shell."""
+    return " ".join(map(_windows_word if sys.platform == "win32" else shlex.quote, map(str, words)))
+
+
+def _windows_word(word: str) -> str:
+    """Double quotes serve cmd and PowerShell alike, unless the word holds what one of them expands there."""
+    if re.fullmatch(r"[\w./\\:=+-]+", word) and not re.match(r"-(?!-).*[.:]", word):
+        return word
+    in_cmd = "PROMPT" in os.environ  # Only cmd sets it.
+    if not in_cmd and re.search('[$`"\u201c-\u201e]', word):
+        return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"
+    parts = word.split("%") if in_cmd else [word]
+    # Backslashes before a quote are doubled, as the program's C runtime halves them.
+    return "^%".join('"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", part).replace('"', '""') + '"' for part in parts)
 
 
 def width() -> int:
