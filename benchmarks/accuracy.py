@@ -9,10 +9,13 @@ import statistics
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from common import SEVEN, markdown_table, median_seconds, parser, read_set, sklearn_peer, write_section
+import numpy as np
+from common import ROOT, SEVEN, markdown_table, median_seconds, parser, read_set, sklearn_peer, write_section
+from joblib import Memory
 from peers import FAST, SUBWORD, FastText
 
 from lexchain.data.dataset import Dataset
@@ -22,6 +25,11 @@ from lexchain.registry.registry import Registry
 from lexchain.tasks.search import plan_chain
 
 ENGLISH = SEVEN[:5]
+SINGLE_LABEL = (
+    *SEVEN,
+    *("cr", "uci_amazon", "uci_yelp", "polarity_v2", "tweet_sentiment"),
+    *("msha_body_part", "ecoicop_pl", "hwu64", "jira_audit", "banking77_oos"),
+)
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 SHOTS, DRAWS = 10, 3
 
@@ -70,6 +78,30 @@ def peers(data: Path) -> str:
     return table(data, SEVEN, {"scikit-learn": fit_sklearn, **fasttext})
 
 
+@Memory(ROOT / "build", verbose=0).cache
+def peer_answers(texts: list[str], labels: list[str], asked: list[str], release: str) -> list[str]:
+    """Kept on disk, as the peer needs minutes for all sets."""
+    return list(fit_sklearn(texts, labels).predict(asked))
+
+
+def default(data: Path) -> str:
+    rows, scores = [], []
+    for name in SINGLE_LABEL:
+        training, (texts, labels) = read_set(data, name), read_set(data, name, "test")
+        answers = fit_chain(*training).predict(texts), peer_answers(*training, texts, version("scikit-learn"))
+        ours, theirs = (100 * (np.array(answer) == labels) for answer in answers)
+        error = np.std(ours - theirs, ddof=1) / len(texts) ** 0.5
+        scores.append((ours.mean(), theirs.mean()))
+        rows.append([name, f"{len(texts):,}", *_beside(*scores[-1]), f"{error:.2f}"])
+        print(*rows[-1], flush=True)
+    rows.append(["Mean", "", *_beside(*np.mean(scores, axis=0)), ""])
+    return markdown_table(["Set", "Test rows", "Default chain", "scikit-learn", "Difference", "Standard error"], rows)
+
+
+def _beside(ours: float, theirs: float) -> list[str]:
+    return [f"{ours:.2f}", f"{theirs:.2f}", f"{ours - theirs:+.2f}"]
+
+
 def offline(data: Path) -> str:
     ensemble = partial(fit_chain, slots={"classifier": "ensemble"})
     return table(data, SEVEN, {"Default chain": fit_chain, "With `ensemble`": ensemble, "`auto`": auto})
@@ -115,7 +147,7 @@ def cost(data: Path) -> str:
     return markdown_table(["Seconds", *SEVEN, "Sum", "Ratio"], rows)
 
 
-PARTS = {part.__name__: part for part in (peers, offline, encoder, few, cost)}
+PARTS = {part.__name__: part for part in (default, peers, offline, encoder, few, cost)}
 
 if __name__ == "__main__":
     command = parser(__doc__)
