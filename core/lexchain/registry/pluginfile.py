@@ -15,8 +15,8 @@ from lexchain.registry.discovery import Entry, importing, offers_of
 class PluginFile:
     """The file's offers: what its hooks return or, if it has none, the plugin classes that it defines."""
 
-    def __init__(self, path: Path, source: bytes | None = None) -> None:
-        self.path = path
+    def __init__(self, path: Path | str, source: bytes | None = None) -> None:
+        self.path = path = Path(path)
         try:
             self.source = path.read_bytes() if source is None else source
         except OSError as error:
@@ -36,7 +36,7 @@ class PluginFile:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker process runs the same source, even if the file has changed or is on another machine.
-        return PluginFile, (self.path, self.source)
+        return PluginFile, (self.path.as_posix(), self.source)
 
     def _run(self) -> ModuleType:
         # Named by its content, so that an edited file runs again and json.py does not replace json.
@@ -44,6 +44,7 @@ class PluginFile:
         if name not in sys.modules:
             module = sys.modules[name] = ModuleType(name)
             module.__file__ = file = str(self.path.absolute())
+            vars(module)["__source__"] = self.source
             try:
                 exec(compile(self.source, file, "exec"), vars(module))
             except BaseException as error:

@@ -130,8 +130,11 @@ class Registry:
             raise PluginError(f"The {entry} cannot be loaded: {error}") from error
         return found
 
-    def saved_class(self, kind: str, name: str, package: str) -> type[Plugin]:
-        """The class that a model names. Another package's plugin of that name will not do."""
+    def saved_class(self, kind: str, name: str, package: str, has_sources: bool = False) -> type[Plugin]:
+        """The class that a model names. Another package's plugin of that name will not do.
+
+        One from a file may since have become a package. With `has_sources`, the model can tell if it is the same.
+        """
         for entry in self._claims(kind, name):
             if entry.package == package and not isinstance(entry.target, Plugin):
                 return self.load(entry)
@@ -150,6 +153,12 @@ class Registry:
         for entry in self._each():
             given = not entry.package and entry.kind == kind and isinstance(entry.target, type)
             if given and re.fullmatch(f"(my_)*{re.escape(snake_case(entry.target.__name__))}", name):
+                return self.load(entry)
+        for entry in self._third_party:
+            own_name = getattr(entry.target, "__name__", None) or re.split("[:.]", str(entry.target))[-1]
+            if entry.kind == kind and name in (entry.name, snake_case(own_name)) and not entry.error:
+                if not has_sources:
+                    logging.getLogger("lexchain").warning(f"{needs}, which came from a file. Using the {entry}.")
                 return self.load(entry)
         raise PluginError(
             f"{needs}, which came from no package, and a model never runs a file. "

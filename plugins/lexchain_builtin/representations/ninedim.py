@@ -21,6 +21,7 @@ class NineDim(Oriented):
     corpus: a file of unlabelled texts that pmi counts in, beside the training texts.
     positive, negative: the baskets of words that pmi measures against.
     parser: rules, or spacy for typed dependencies.
+    entities: read HTML entities, as in don&#39;t.
     process, product, people: nouns that belong to this category, whatever WordNet says.
     """
 

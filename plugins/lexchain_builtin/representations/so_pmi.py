@@ -18,6 +18,7 @@ class SoPmi(Oriented):
     corpus: a file of unlabelled texts that pmi counts in, beside the training texts.
     positive, negative: the baskets of words that pmi measures against.
     parser: rules, or spacy for typed dependencies.
+    entities: read HTML entities, as in don&#39;t.
     """
 
     def columns(self, groups: Groups, values: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 from lexchain.plugin import LexchainError, Vocabulary, read_texts
 from lexchain_builtin.sentiment.passage import Passage
 from lexchain_builtin.sentiment.sources import reading
+from lexchain_builtin.tokenizers._folding import unescape
 
 POSITIVE = ("good", "well", "great", "important", "able", "clear")
 NEGATIVE = ("bad", "difficult", "dark", "cold", "cheap", "dangerous")
@@ -78,5 +79,5 @@ def count_corpus(name: str, basket: tuple[str, ...]) -> Meetings:
 # Every fold of a training asks for the same counts. `version` keeps an edited file from being stale.
 @lru_cache(maxsize=2)
 def _count_file(path: Path, basket: tuple[str, ...], version: tuple[int, int]) -> Meetings:
-    batches = (Meetings.count(Passage.read(texts), basket) for texts in read_texts(path))
+    batches = (Meetings.count(Passage.read(list(map(unescape, texts))), basket) for texts in read_texts(path))
     return sum(batches, Meetings.count(Passage.read([]), basket))

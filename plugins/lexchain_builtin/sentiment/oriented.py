@@ -14,7 +14,7 @@ from lexchain_builtin.sentiment.evidence import Evidence, with_negations
 from lexchain_builtin.sentiment.groups import Groups, Parser
 from lexchain_builtin.sentiment.lexicons import load_lexicon
 from lexchain_builtin.sentiment.passage import Passage
-from lexchain_builtin.tokenizers._folding import fold_case
+from lexchain_builtin.tokenizers._folding import fold_case, unescape
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,12 +29,15 @@ log = logging.getLogger("lexchain")
 
 
 class Oriented(Representation):
+    state_version = 2
+
     orientation: Literal["best", "paper"] | Source | Annotated[list[Source], Len(1)] = "best"
     lexicon: str = "english"
     corpus: str = ""
     positive: Basket = list(POSITIVE)
     negative: Basket = list(NEGATIVE)
     parser: Parser = "rules"
+    entities: bool = True
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -49,6 +52,14 @@ class Oriented(Representation):
                 raise LexchainError(f"The basket entry {word!r} is not one word, so it could never occur.")
         if len(set(self._basket)) < len(self._basket):
             raise LexchainError("A word is listed twice in the baskets positive and negative. Keep one.")
+
+    @classmethod
+    def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
+        options["entities"] = False
+
+    @property
+    def relies_on(self) -> tuple[str, ...]:
+        return ("spacy", "en_core_web_sm") if self.parser == "spacy" else ("textblob",)
 
     @abstractmethod
     def columns(self, groups: Groups, values: np.ndarray) -> np.ndarray:
@@ -78,7 +89,8 @@ class Oriented(Representation):
         return self.columns(groups, self.values(groups))
 
     def groups(self, texts: Sequence[str]) -> Groups:
-        return Groups.find(Passage.read(texts), self.parser, self.orientation == "paper")
+        passage = Passage.read(list(map(unescape, texts)) if self.entities else texts)
+        return Groups.find(passage, self.parser, self.orientation == "paper")
 
     def values(self, groups: Groups) -> np.ndarray:
         """Each token's orientation, as it counts in its text."""

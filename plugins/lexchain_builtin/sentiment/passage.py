@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from lexchain.plugin import Strings
+from lexchain_builtin.tokenizers._forks import refuse_after_fork
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -43,6 +44,7 @@ class Passage:
     def read(cls, texts: Sequence[str]) -> "Passage":
         import polars as pl
 
+        refuse_after_fork("Reading sentiment")
         lists = (
             pl.Series([text.encode(errors="replace") for text in texts], dtype=pl.Binary)
             .cast(pl.String)

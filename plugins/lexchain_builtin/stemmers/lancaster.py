@@ -14,6 +14,8 @@ _SHORTEST_STEM = re.compile("[aeiouy].|.[aeiouy].|..[aeiouy]")
 class Lancaster(Stemmer):
     """The Paice-Husk stemmer for English, which cuts harder than Porter's. It takes its rules from NLTK."""
 
+    relies_on = ("nltk",)
+
     def stem(self, words: Sequence[str]) -> list[str]:
         return [_stem(word) if word.isalpha() and len(word) <= LONGEST_WORD else word for word in words]
 

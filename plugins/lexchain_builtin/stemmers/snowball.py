@@ -17,6 +17,8 @@ class Snowball(Stemmer):
     language: such as english, german or french. dutch is Kraaij-Pohlmann, and dutch_porter the older one.
     """
 
+    relies_on = ("Stemmer",)
+
     language: Language = "english"
 
     def stem(self, words: Sequence[str]) -> list[str]:

@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 
 from lexchain.plugin import LexchainError, Strings, Tokens
+from lexchain_builtin.tokenizers._forks import refuse_after_fork
 from lexchain_builtin.tokenizers._spelling import Spelling
 
 
@@ -27,6 +28,7 @@ class Regex(Spelling):
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         import polars as pl
 
+        refuse_after_fork("The tokenizer regex")
         column = pl.Series(list(self.fold(texts)) if self.lowercase else texts, dtype=pl.String)
         try:
             matches = column.str.extract_all(self.pattern)

@@ -11,6 +11,8 @@ class Treebank(Spelling):
     respell: also fold HTML entities, vowel marks, skin tones and variant letters.
     """
 
+    relies_on = ("nltk",)
+
     lowercase: bool = True
 
     def tokenize(self, texts: Sequence[str]) -> list[list[str]]:

@@ -13,6 +13,8 @@ class Tweet(Spelling):
     respell: also fold HTML entities, vowel marks, skin tones and variant letters.
     """
 
+    relies_on = ("nltk",)
+
     lowercase: bool = True
     shorten: bool = True
 

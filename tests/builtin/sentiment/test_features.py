@@ -125,3 +125,9 @@ def test_wide_results_are_sparse(example):
     matrix = features.fit_transform(example[0])
     assert matrix.format == "csr" and matrix.shape[1] == len(set(features.get_feature_names_out()))
     assert isinstance(TextFeatures(dense=True).fit_transform(example[0]), np.ndarray)
+
+
+def test_html_entities_are_read():
+    texts = ["I don't like it", "I don&#39;t like it", "I like it"]
+    plain, escaped, pleased = TextFeatures(representation="so_pmi(orientation=lexicon)").fit_transform(texts)
+    assert plain == escaped < 0 < pleased

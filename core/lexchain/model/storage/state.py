@@ -1,5 +1,6 @@
 """Plugins and their state as JSON and arrays. Only a closed list of types is written or read."""
 
+import logging
 import math
 from pathlib import PurePath
 from typing import Any
@@ -16,6 +17,7 @@ from lexchain.errors import PluginError
 from lexchain.model.storage.archive import Archive, Member
 from lexchain.model.storage.migrations import migrate_plugin
 from lexchain.registry.registry import Registry
+from lexchain.registry.sources import changes, sources_of
 
 #: Types that take themselves apart with `to_parts`, and check what they are given in `from_parts`.
 COMPOSITES: dict[str, Any] = {"vocabulary": Vocabulary, "ngrams": Ngrams, "weights": Weights}
@@ -93,6 +95,9 @@ class Encoder:
         options = {k: str(v) if isinstance(v, PurePath) else v for k, v in option_values(plugin).items()}
         record = {"kind": plugin.kind, "name": name, "package": package, "state_version": plugin.state_version}
         record |= {"seed": plugin.seed, "measure": self.encode(vars(plugin).get("measure"))}
+        # A loaded plugin keeps what it was trained with, so that saving it again hides no change.
+        if sources := vars(plugin).get("_sources") or sources_of(plugin):
+            record["sources"] = sources
         for part, values in (("options", options), ("state", state_of(plugin))):
             encoded = record[part] = {}
             for field, value in values.items():
@@ -110,6 +115,7 @@ class Decoder:
     def __init__(self, registry: Registry, archive: Archive) -> None:
         self.registry = registry
         self.archive = archive
+        self._compared: set[type] = set()
 
     def decode(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -147,7 +153,7 @@ class Decoder:
 
     def _plugin(self, record: dict[str, Any]) -> Plugin:
         kind, name, package = record["kind"], record["name"], record["package"]
-        plugin_class = CORE_PLUGINS.get(name) or self.registry.saved_class(kind, name, package)
+        plugin_class = CORE_PLUGINS.get(name) or self.registry.saved_class(kind, name, package, "sources" in record)
         options, state = self.fields(record["options"]), self.fields(record["state"])
         migrate_plugin(plugin_class, record, options, state)
         plugin = plugin_class(**options)
@@ -156,7 +162,18 @@ class Decoder:
         vars(plugin).update(state, seed=int(record["seed"]), _registered=(name, package))
         if record["measure"] is not None:
             vars(plugin)["measure"] = self.decode(record["measure"])
+        if "sources" in record:
+            vars(plugin)["_sources"] = record["sources"]
+            self._notice_changes(plugin, record["sources"])
         return plugin
+
+    def _notice_changes(self, plugin: Plugin, saved: dict[str, str]) -> None:
+        if type(plugin) not in self._compared and (changed := changes(saved, sources_of(plugin))):
+            logging.getLogger("lexchain").warning(
+                f"The {plugin.kind} {name_of(plugin)!r} is not what this model was trained with: {'; '.join(changed)}. "
+                "Its answers may differ, and a promise made before may not hold. Go back, or train the model again."
+            )
+        self._compared.add(type(plugin))
 
 
 def _sparse(parts: dict[str, Any]) -> Any:
