@@ -181,3 +181,16 @@ def test_a_read_only_install_and_home_still_work(model):
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator", "HOME": os.devnull}
     done = subprocess.run([*LEXCHAIN, "predict", model, NEW], capture_output=True, text=True, env=os.environ | nowhere)
     assert (done.returncode, done.stderr, rows_of(done.stdout)[0]["predicted"]) == (0, "", "billing")
+
+
+@pytest.mark.parametrize(
+    ("words", "flag"),
+    [
+        ("train a.csv -o m --stemmer porter --stemmer=none", "--stemmer"),
+        ("predict m a.csv -o b.csv --output c.csv", "--output"),
+        ("plugins check porter --kind stemmer --kind tokenizer", "--kind"),
+    ],
+)
+def test_a_flag_that_takes_one_value_is_refused_twice(cli, words, flag):
+    result = cli(*words.split())
+    assert result.code == 2 and f"{flag} is given 2 times" in result.err

@@ -153,6 +153,6 @@ def test_damaged_metadata_is_named(cli, tmp_path, monkeypatch):
     (folder / "entry_points.txt").write_text("[lexchain]\nodd = not a module")
     (record,) = (one for one in json.loads(cli("plugins", "--json").out) if one["package"] == "odd")
     assert "not a module" in record["error"]
-    (folder / "entry_points.txt").write_text("no section")
-    result = cli("plugins")
-    assert result.code == 2 and folder.name in result.err
+    (folder / "entry_points.txt").write_text("[lexchain]\nno value")
+    (record,) = (one for one in json.loads(cli("plugins", "--json").out) if one["package"] == "odd")
+    assert "damaged" in record["error"]

@@ -49,6 +49,7 @@ def test_a_full_disk_leaves_the_old_file_in_every_format(save):
 import resource, polars as pl
 from lexchain.errors import LexchainError
 from lexchain.tables import write_table
+sys.dont_write_bytecode = True  # The limit would cut a .pyc short.
 resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 for name in sys.argv[1:]:
     try:
@@ -79,3 +80,28 @@ def test_check_output(tmp_path, save):
             check_output(tmp_path / name, [Path("-"), data])
     check_output(tmp_path / "out.csv", [data])
     assert sorted(path.name for path in tmp_path.iterdir()) == ["data.csv", "link"]
+
+
+def test_an_output_that_cannot_be_replaced_is_kept_beside_it(save, monkeypatch):
+    path, _ = save("old", "out.csv"), save("other", "out-2.csv")
+
+    def locked(*_):
+        raise PermissionError(13, "Access is denied")
+
+    monkeypatch.setattr(os, "replace", locked)
+    with pytest.raises(LexchainError, match="Excel.*out-3.csv"), atomic_write(path) as file:
+        file.write(b"new")
+    found = {path.name: path.read_text() for path in path.parent.iterdir()}
+    assert found == {"out.csv": "old", "out-2.csv": "other", "out-3.csv": "new"}
+
+
+def test_sigterm_leaves_no_temporary_file(promised_file, tickets, tmp_path):
+    script = """
+import signal
+from lexchain import cli
+os.fsync = lambda _: signal.raise_signal(signal.SIGTERM)
+cli.main()
+"""
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    done = run(script, "predict", promised_file, tickets, "-o", tmp_path / "out.xlsx", env=environment)
+    assert (done.returncode, list(tmp_path.iterdir())) == (128 + signal.SIGTERM, [])

@@ -6,6 +6,7 @@ A verb's module imports the engine inside its function, so that `--help` starts 
 import gc
 import logging
 import os
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
@@ -16,6 +17,7 @@ from typing import Annotated, Any
 import typer
 
 from lexchain.cli import terminal
+from lexchain.cli.parsing import Command
 from lexchain.cli.verbs import VERBS
 from lexchain.errors import LexchainError
 from lexchain.runtime import progress
@@ -62,9 +64,11 @@ def build_app(verbs: Sequence[str] = VERBS) -> typer.Typer:
     for verb in verbs:
         command = getattr(import_module(f"{__name__}.{verb}"), verb)
         if isinstance(command, typer.Typer):
+            for subcommand in command.registered_commands:
+                subcommand.cls = Command
             app.add_typer(command, name=verb)
         else:
-            app.command(verb)(_with_prints_diverted(command))
+            app.command(verb, cls=Command)(_with_prints_diverted(command))
     return app
 
 
@@ -101,11 +105,30 @@ def run(arguments: Sequence[str]) -> int:
     return 0
 
 
+def _interrupt_on_termination() -> list[int]:
+    """Let `kill` or a closed terminal unwind as Ctrl-C does, which removes temporary files. Lists the signals."""
+    received: list[int] = []
+
+    def interrupt(number: int, frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:  # A second one would cut the clearing up short.
+            raise KeyboardInterrupt
+
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, interrupt)
+    return received
+
+
 def main() -> None:
     # Imports make many lasting objects and little garbage, so frequent collection only slows the start.
     gc.set_threshold(200_000)
+    # pydantic would read every package's entry points, which takes time and fails on a damaged file.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        # Windows would write a file or a pipe in its local code page.
+        stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    received = _interrupt_on_termination()
     try:
         code = run(sys.argv[1:])
     except KeyboardInterrupt:
@@ -113,7 +136,9 @@ def main() -> None:
     except BrokenPipeError:
         code = 1
     if code == INTERRUPTED:
-        os._exit(code)  # An ordinary exit would wait for the fits that other threads are running.
+        gc.collect()  # Closes the generators that the interruption left behind, and so their files.
+        # An ordinary exit would wait for the fits that other threads are running.
+        os._exit(128 + received[0] if received else code)
     try:
         sys.stdout.flush()
     except OSError:  # What a closed pipe or a full disk did not take would fail again at exit.

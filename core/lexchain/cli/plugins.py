@@ -1,3 +1,4 @@
+import os
 from itertools import groupby
 from pathlib import Path
 from textwrap import fill
@@ -84,14 +85,12 @@ def new(
       lexchain plugins new lexchain-endings
       lexchain plugins new lexchain-frisian --kind stemmer
     """
-    from shlex import quote
-
     from lexchain.registry.scaffold import new_plugin
 
     made = new_plugin(folder, kind, source)
     terminal.say(
         f"Made the package {made.package}, with the {kind} {made.name!r} in {made.implementation}. Next:\n"
-        f"  pip install -e {quote(str(folder) if folder.is_absolute() else f'./{folder}')}\n"
+        f"  {terminal.command(['pip', 'install', '-e', os.path.join(os.curdir, folder)])}\n"
         f"  lexchain plugins check {made.name}"
     )
 

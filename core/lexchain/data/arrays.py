@@ -48,6 +48,14 @@ def empty_slots(items: int) -> np.ndarray:
     return np.zeros(2 << int(items).bit_length(), np.int32)
 
 
+def writable(state: dict[str, Any]) -> dict[str, Any]:
+    """An unpickled object's attributes. joblib maps large arrays read-only, which a kernel that may write refuses."""
+    return {
+        name: np.array(value) if isinstance(value, np.ndarray) and not value.flags.writeable else value
+        for name, value in state.items()
+    }
+
+
 def csr(data: np.ndarray, indices: np.ndarray, offsets: np.ndarray, width: int) -> "csr_array":
     from scipy.sparse import csr_array
 

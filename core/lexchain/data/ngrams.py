@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from lexchain.data.arrays import as_indices, check_offsets, empty_slots, tally
+from lexchain.data.arrays import as_indices, check_offsets, empty_slots, tally, writable
 from lexchain.runtime.kernels import unchecked_kernel
 
 if TYPE_CHECKING:
@@ -35,6 +35,9 @@ class Ngrams:
         nodes, size = _nodes(symbols, offsets, longest, empty_slots(len(keys)), keys, learn=True)
         ngrams = cls(keys[:size].copy(), shortest, longest)
         return ngrams, ngrams._tally(nodes, offsets)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(writable(state))
 
     def __len__(self) -> int:
         return len(self.keys) - self._too_short

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from lexchain.data.arrays import check_offsets, csr, empty_slots, offsets_of, take_runs
+from lexchain.data.arrays import check_offsets, csr, empty_slots, offsets_of, take_runs, writable
 from lexchain.runtime.kernels import unchecked_kernel
 
 if TYPE_CHECKING:
@@ -33,6 +33,9 @@ class Strings(Sequence[str]):
     def _items(self) -> list[str]:
         joined = str(self.codes.tobytes(), "utf-32-le", "surrogatepass")
         return [joined[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(writable(state))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -4,10 +4,12 @@ import configparser
 import os
 import re
 import sys
+import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from threading import RLock
 from typing import Any
 
@@ -17,7 +19,7 @@ import pluggy
 from lexchain.contracts import hookspecs
 from lexchain.errors import PluginError, cause, unknown
 
-OWN_PACKAGE = "lexchain"
+OWN_PACKAGE = GROUP = "lexchain"
 
 # Threads that diverted the output at once could restore it in the wrong order.
 _one_import_at_a_time = RLock()
@@ -45,24 +47,46 @@ class Entry:
 
 def installed_packages() -> list[tuple[str, Callable[[], list[Entry]]]]:
     """The package behind each entry point, with the call that imports it and lists its offers."""
-    try:
+    packages: dict[str, list[Callable[[], list[Entry]]]] = {}
+    for distribution, text in _entry_point_files():
+        package = re.sub(r"[-_.]+", "-", distribution.name).lower()
         # An editable install can leave its metadata in two places, and the first on the path counts.
-        points = {
-            (re.sub(r"[-_.]+", "-", distribution.name).lower(), target): distribution.version
-            for config, distribution in reversed(list(entrypoints.iter_files_distros()))
-            if config.has_section("lexchain")
-            for _, target in config.items("lexchain", raw=True)
-        }
+        if package not in packages:
+            packages[package] = [partial(entries_of, load, package, distribution.version) for load in _loaders(text)]
+    return [(package, offers) for package in sorted(packages) for offers in packages[package]]
+
+
+def _entry_point_files() -> Iterator[tuple[entrypoints.Distribution, str]]:
+    """Each is read by itself, since entrypoints' own search ends at the first that is damaged."""
+    for place in sys.path:
+        if not isinstance(place, str):  # An import passes over it too.
+            continue
+        with suppress(OSError, ValueError, zipfile.BadZipFile):
+            root: Any = zipfile.Path(place) if os.path.isfile(place) else Path(place)
+            for name in sorted(item.name for item in root.iterdir() if item.name.endswith((".dist-info", ".egg-info"))):
+                with suppress(OSError, KeyError):
+                    text = (root / name / "entry_points.txt").read_bytes().decode("utf-8-sig", "replace")
+                    yield entrypoints.Distribution.from_name_version(name.rpartition(".")[0]), text
+
+
+def _loaders(text: str) -> list[Callable[[], object]]:
+    if f"[{GROUP}]" not in text:
+        return []
+    config = entrypoints.CaseSensitiveConfigParser(delimiters="=", interpolation=None)
+    try:
+        config.read_string(text, "entry_points.txt")
     except configparser.Error as error:
-        raise PluginError(f"An installed package is damaged. Install it again, or remove it. {error}") from error
-    return [
-        (package, partial(entries_of, partial(_load, target), package, points[package, target]))
-        for package, target in sorted(points)
-    ]
+        return [partial(_refuse, f"it is damaged. Install it again, or remove it. {error}")]
+    targets = sorted(set(config[GROUP].values())) if config.has_section(GROUP) else []
+    return [partial(_load, target) for target in targets]
 
 
 def _load(target: str) -> object:
-    return entrypoints.EntryPoint.from_string(target, "lexchain").load()
+    return entrypoints.EntryPoint.from_string(target, GROUP).load()
+
+
+def _refuse(reason: str) -> object:
+    raise PluginError(reason)
 
 
 def entries_of(load: Callable[[], object], package: str, version: str | None) -> list[Entry]:

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,6 +24,8 @@ def check_output(path: Path, inputs: Iterable[Path | str | None]) -> None:
         if path.exists() and not os.access(path, os.W_OK):
             raise LexchainError(f"Cannot write {path}: it is read-only. Choose another output name.")
         if not _is_stream(path):
+            if path.exists():
+                open(path, "r+b").close()  # Windows refuses this while Excel has the file open.
             probe = _beside(path)
             probe.touch(exist_ok=False)
             probe.unlink()
@@ -44,9 +47,23 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            temporary.replace(os.path.realpath(path))
+            _replace(path, temporary)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def _replace(path: Path, finished: Path) -> None:
+    """If `path` will not give way, the work is kept under a free name beside it."""
+    try:
+        finished.replace(os.path.realpath(path))
+    except OSError as error:
+        stem, dot, suffixes = path.name.partition(".") if path.suffix == ".gz" else (path.stem, "", path.suffix)
+        names = (finished.with_name(f"{stem}-{number}{dot}{suffixes}") for number in count(2))
+        kept = finished.rename(next(name for name in names if not os.path.lexists(name)))
+        raise LexchainError(
+            f"Cannot replace {path}: {error.strerror or error}. Another program, such as Excel, may have it open. "
+            f"The new file is saved as {kept}."
+        ) from error
 
 
 @contextmanager

@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import cached_property, update_wrapper
 from typing import Any
 
+from lexchain.runtime.entry_points import spare_numba
+
 
 class Kernel:
     """A function that numba compiles on its first call, since importing numba is slow."""
@@ -18,9 +20,12 @@ class Kernel:
     def _compiled(self) -> Any:
         import numba
 
+        from lexchain.runtime.kernel_cache import KernelCache
+
+        spare_numba()
         compiled = numba.njit(nogil=True, error_model="numpy", **self._options)(self._function)
-        with suppress(RuntimeError):  # With no writable cache folder, each process compiles.
-            compiled.enable_caching()
+        with suppress(RuntimeError, OSError):  # With no writable cache folder, each process compiles.
+            compiled._cache = KernelCache(self._function)
         return compiled
 
     @property

@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
@@ -59,7 +61,6 @@ def share(client: "Client", value: Any) -> str:
 
     It leaves the cluster when the client does, even if that crashes.
     """
-    import cloudpickle
     from distributed import SchedulerPlugin, WorkerPlugin
 
     name, owner = f"lexchain-{uuid4().hex}", client.id
@@ -76,7 +77,7 @@ def share(client: "Client", value: Any) -> str:
 
     parcel = Parcel()
     try:
-        parcel.packed = cloudpickle.dumps(value)
+        parcel.packed = pack(value)
     except Exception as error:
         raise LexchainError(
             f"A plugin cannot be sent to the workers: {error}. Install it on them as a package."
@@ -84,6 +85,18 @@ def share(client: "Client", value: Any) -> str:
     client.register_plugin(Sweeper(), name)
     client.register_plugin(parcel, name)
     return name
+
+
+def pack(value: Any) -> bytes:
+    """A pickle that opens on another operating system, where a WindowsPath or a PosixPath would not."""
+    import cloudpickle
+
+    class Portable(cloudpickle.Pickler):
+        def reducer_override(self, item: Any) -> Any:
+            return (Path, (item.as_posix(),)) if isinstance(item, Path) else super().reducer_override(item)
+
+    Portable(packed := BytesIO()).dump(value)
+    return packed.getvalue()
 
 
 def shared(name: str) -> Any:
