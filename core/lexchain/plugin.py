@@ -13,12 +13,15 @@ from lexchain.contracts.training import Training, Trial
 from lexchain.data.arrays import tally
 from lexchain.data.corpus import Corpus, Tokens
 from lexchain.data.features import Block, Features
+from lexchain.data.logistic import fit_logistic, logistic
 from lexchain.data.ngrams import Ngrams
+from lexchain.data.ranking import highest, insert_ranked
 from lexchain.data.splits import deal_folds
 from lexchain.data.strings import Strings, Vocabulary
 from lexchain.data.weights import Weights
 from lexchain.errors import LexchainError
 from lexchain.runtime.kernels import kernel, unchecked_kernel
+from lexchain.runtime.progress import task as progress
 from lexchain.runtime.threads import thread_map
 
 __all__ = [
@@ -43,8 +46,13 @@ __all__ = [
     "Weights",
     "build_estimator",
     "deal_folds",
+    "fit_logistic",
+    "highest",
     "hookimpl",
+    "insert_ranked",
     "kernel",
+    "logistic",
+    "progress",
     "read_texts",
     "similarity",
     "tally",

@@ -18,7 +18,7 @@ from lexchain.errors import LexchainError, PluginError, unknown
 
 if TYPE_CHECKING:
     from lexchain.contracts.predictor import Answers
-    from lexchain.contracts.training import Training
+    from lexchain.contracts.training import Training, Trial
     from lexchain.wordnet import WordNet
 
 
@@ -109,6 +109,8 @@ class Representation(Plugin):
     uses_measure: ClassVar[bool] = False
     #: Clear this if it never reads `corpus.stems`, so that `compare` runs it once for all stemmers.
     uses_stems: ClassVar[bool] = True
+    #: Set this if it reads `corpus.columns`. If no part of a chain does, the built-in `context` is added.
+    uses_columns: ClassVar[bool] = False
     measure = cast(Measure, None)
 
     def fit(self, corpus: Corpus, labels: np.ndarray) -> None:
@@ -143,6 +145,12 @@ class Classifier(Plugin):
     kind = "classifier"
     #: Clear this if it cannot learn from negative values, so that `ensemble` shows it none.
     takes_negatives: ClassVar[bool] = True
+    #: Set this if `fit` takes the keyword `weights`, one for each row.
+    takes_weights: ClassVar[bool] = False
+    #: Set this if `fit` takes a rows x codes matrix as `labels`. Otherwise each code gets a copy of its own.
+    takes_several: ClassVar[bool] = False
+    #: Set this to be fitted once, on four fifths of the rows, so that the last fifth gives the confidence.
+    costly: ClassVar[bool] = False
 
     @abstractmethod
     def fit(self, features: Features, labels: np.ndarray) -> None:
@@ -163,6 +171,22 @@ class Reliability(Plugin):
     @abstractmethod
     def confidence(self, answers: "Answers") -> np.ndarray:
         """The chance that each answer is right."""
+
+    def cross_fit(self, training: "Training") -> tuple[np.ndarray, np.ndarray]:
+        """Fit, and return the held-out rows of the `ready` folds, each with a confidence that did not learn from it.
+
+        This fits a copy for each fold. Override it to save that work.
+        """
+
+        def unseen(trial: "Trial") -> tuple[np.ndarray, np.ndarray]:
+            twin = self.fresh()
+            twin.fit(trial.training)
+            return trial.rows, twin.confidence(trial.answers)
+
+        found = [(np.empty(0, int), np.empty(0)), *training.held_out(unseen, runs=training.ready)]
+        self.fit(training)
+        rows, confidence = map(np.concatenate, zip(*found, strict=True))
+        return rows, confidence
 
 
 KINDS: dict[str, type[Plugin]] = {

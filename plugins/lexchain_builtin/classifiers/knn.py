@@ -3,8 +3,8 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from lexchain.plugin import Classifier, Features, Weights
-from lexchain_builtin.classifiers._nearest import inverse_lengths, keep_highest
+from lexchain.plugin import Classifier, Features, Weights, highest
+from lexchain_builtin.classifiers._nearest import inverse_lengths
 
 # Similarities are computed for this many pairs of texts at a time.
 PAIRS_AT_ONCE = 2**22
@@ -33,7 +33,7 @@ class Knn(Classifier):
         step = max(1, PAIRS_AT_ONCE // examples)
         for start in range(0, len(features), step):
             rows = slice(start, start + step)
-            keep_highest(features[rows].flattened() @ self.examples_, nearest[rows], cosines[rows])
+            nearest[rows], cosines[rows] = highest(features[rows].flattened() @ self.examples_, self.k)
         return nearest, cosines * inverse_lengths(features)[:, None]
 
     def scores(self, features: Features) -> np.ndarray:

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lexchain.plugin import Block, Features, kernel
-from lexchain_builtin.classifiers._nearest import insert_ranked, inverse_lengths
+from lexchain.plugin import Block, Features, insert_ranked, kernel
+from lexchain_builtin.classifiers._nearest import inverse_lengths
 from lexchain_builtin.classifiers._rows import Matrix, Rows, rows_of
 
 if TYPE_CHECKING:

@@ -5,8 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from lexchain.plugin import Answers, Corpus, Features, Training, Vocabulary, thread_map
-from lexchain_builtin.classifiers._nearest import keep_highest
+from lexchain.plugin import Answers, Corpus, Features, Training, Vocabulary, highest, thread_map
 from lexchain_builtin.classifiers.nb import Nb
 from lexchain_builtin.reliabilities._neighbours import build_index, nearest
 
@@ -19,10 +18,8 @@ SAVED_AS = ("stems", "labels", "class_sizes", "keys", "index", "seconds", "block
 
 def best_classes(answers: Answers) -> tuple[np.ndarray, np.ndarray]:
     """Each row's best few classes, best first, and their scores."""
-    shape = len(answers.scores), min(BEST_CLASSES, answers.scores.shape[1])
-    classes, scores = np.zeros(shape, np.int32), np.full(shape, -np.inf)
-    keep_highest(answers.scores, classes, scores)
-    return classes, scores
+    classes, scores = highest(answers.scores, BEST_CLASSES)
+    return classes, scores.astype(np.float64)
 
 
 def shares(scores: np.ndarray, unit: float) -> np.ndarray:

@@ -1,7 +1,6 @@
 import numpy as np
 
-from lexchain.plugin import Answers, Reliability, Training
-from lexchain_builtin.reliabilities._logistic import fit_logistic, logistic
+from lexchain.plugin import Answers, Reliability, Training, fit_logistic, logistic
 
 
 class Margin(Reliability):

@@ -4,10 +4,21 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from annotated_types import Ge, Le, MinLen
 
-from lexchain.plugin import Answers, Block, Classifier, Features, Reliability, Training, Trial, deal_folds, thread_map
+from lexchain.plugin import (
+    Answers,
+    Block,
+    Classifier,
+    Features,
+    Reliability,
+    Training,
+    Trial,
+    deal_folds,
+    fit_logistic,
+    logistic,
+    thread_map,
+)
 from lexchain_builtin.classifiers.logreg import Logreg
 from lexchain_builtin.reliabilities._judge import Judges, fit_judges, leads
-from lexchain_builtin.reliabilities._logistic import fit_logistic, logistic
 from lexchain_builtin.reliabilities._statistics import Memory, best_classes, shares
 
 MetaData = Literal["statistics", "distribution", "features"]

@@ -1,4 +1,4 @@
-"""A logistic curve over a few terms, which turns a lead into the chance of being right."""
+"""A logistic curve over a few terms, which turns scores into chances."""
 
 import numpy as np
 
