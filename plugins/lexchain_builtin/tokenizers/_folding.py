@@ -35,11 +35,10 @@ _HAMZAS = "\N{ARABIC MADDAH ABOVE}\N{ARABIC HAMZA ABOVE}\N{ARABIC HAMZA BELOW}"
 
 # Only with its semicolon, or "this&nothing" would hold one. Exports often escape twice.
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z0-9]{2,31};)")
-_ACCENT = "[\u0300-\u0344]"
-_LOOSE_ACCENTS = re.compile(f"{_ACCENT}{_ACCENT}*")  # `re` scans for this form faster than for one with a +.
+_FIRST_ACCENT, _LAST_ACCENT, _DOT_ABOVE = 0x300, 0x344, 0x307
 
-# A table entry packs up to three code points, each plus one, under a bit that says that it is filled in.
-_BITS, _FILLED = 21, 1 << 63
+# A table entry is 0 until it is filled in. Then it is a code point + 1, or else this bit over up to three of those.
+_IRREGULAR, _BITS = 1 << 63, 21
 
 
 def fold_case(texts: Iterable[str]) -> list[str]:
@@ -66,33 +65,21 @@ class Folding:
 
     def __init__(self, kept: frozenset[str] | None) -> None:
         self.kept = kept
+        self._bares_greek = kept is not None and "greek accents" not in kept
         # Filled as characters are met, since all of Unicode takes seconds.
         self._table = np.zeros(sys.maxunicode + 1, np.uint64)
 
     def __call__(self, texts: Iterable[str]) -> Strings:
-        given = Strings.of([text if text.isascii() and "&" not in text else self._compose(text) for text in texts])
-        codes, offsets = np.empty(3 * len(given.codes), np.uint32), np.zeros_like(given.offsets)
-        while (size := _translate(given.codes, given.offsets, self._table, codes, offsets)) < 0:
+        respells = self.kept is not None
+        if respells:
+            texts = [unescape(text) if "&" in text else text for text in texts]
+        given = Strings.of(map(unicodedata.normalize, repeat("NFKC"), texts))  # type: ignore[arg-type]
+        codes, offsets = np.empty(3 * len(given.codes), np.uint32), np.zeros(len(given.offsets), np.int32)
+        rules = self._table, respells, self._bares_greek
+        while (size := _translate(given.codes, given.offsets, *rules, codes, offsets)) < 0:
             for code in np.flatnonzero(np.bincount(given.codes[self._table[given.codes] == 0])):
-                letters = enumerate(map(ord, self._fold(chr(code))))
-                self._table[code] = _FILLED + sum(letter + 1 << _BITS * place for place, letter in letters)
+                self._table[code] = _entry(self._fold(chr(code)))
         return Strings(codes[: np.int32(size)], offsets)
-
-    def _compose(self, text: str) -> str:
-        """The share of the work that depends on a character's neighbours."""
-        if self.kept is None:
-            return unicodedata.normalize("NFKC", text)
-        return _LOOSE_ACCENTS.sub(self._loose, unicodedata.normalize("NFKC", unescape(text)))
-
-    def _loose(self, accents: re.Match[str]) -> str:
-        """What stays of accents that compose with nothing. A program's change of case leaves them on i and in Greek."""
-        letter = accents.string[accents.start() - 1 : accents.start()]
-        if letter == "i":
-            return accents[0].removeprefix("\N{COMBINING DOT ABOVE}")
-        return "" if letter and self._loses_accents(letter) else accents[0]
-
-    def _loses_accents(self, letter: str) -> bool:
-        return unicodedata.name(letter, "").startswith("GREEK") and "greek accents" not in (self.kept or ())
 
     def _fold(self, character: str) -> str:
         if self.kept is None:
@@ -106,26 +93,49 @@ class Folding:
         is_vowel = unicodedata.category(character) == "Mn" and name.startswith(pointed) and character not in _HAMZAS
         if is_vowel or name.startswith(_ORNAMENTS):
             return ""
-        if self._loses_accents(character):
-            return _LOOSE_ACCENTS.sub("", unicodedata.normalize("NFD", character.casefold()))
+        if self._bares_greek and name.startswith("GREEK"):
+            return "".join(filter(str.isalpha, unicodedata.normalize("NFD", character.casefold()))) or character
         return str(unicodedata.decimal(character, character.casefold()))
+
+
+def _entry(letters: str) -> int:
+    packed = sum(ord(letter) + 1 << _BITS * place for place, letter in enumerate(letters))
+    return packed if len(letters) == 1 and not _FIRST_ACCENT <= ord(letters) <= _LAST_ACCENT else _IRREGULAR + packed
 
 
 @unchecked_kernel
 def _translate(
-    text: np.ndarray, text_offsets: np.ndarray, table: np.ndarray, codes: np.ndarray, offsets: np.ndarray
+    text: np.ndarray,
+    text_offsets: np.ndarray,
+    table: np.ndarray,
+    drops_dot: bool,
+    bares_greek: bool,
+    codes: np.ndarray,
+    offsets: np.ndarray,
 ) -> int:
     """Write each character's table entry into `codes`. Returns their number, or -1 at an empty entry."""
     one, bits = np.uint64(1), np.uint64(_BITS)
     size = np.uint64(0)
     for row in range(len(text_offsets) - 1):
+        first = size
         for at in range(np.uint64(text_offsets[row]), np.uint64(text_offsets[row + 1])):
-            if not table[text[at]]:
-                return -1
-            letters = table[text[at]] << one >> one
-            while letters:
-                codes[size] = (letters & (one << bits) - one) - one
+            entry = table[text[at]]
+            if entry - one < one << bits:
+                codes[size] = entry - one
                 size += one
-                letters >>= bits
+                continue
+            if not entry:
+                return -1
+            if _FIRST_ACCENT <= text[at] <= _LAST_ACCENT and size > first:
+                # A program's change of case leaves accents that compose with nothing, on i and in Greek.
+                letter = codes[size - one]
+                is_second_dot = letter == ord("i") and text[at] == _DOT_ABOVE
+                if (drops_dot and is_second_dot) or (bares_greek and ord("α") <= letter <= ord("ω")):
+                    continue
+            entry = entry << one >> one
+            while entry:
+                codes[size] = (entry & (one << bits) - one) - one
+                size += one
+                entry >>= bits
         offsets[row + 1] = size
     return np.int64(size)  # type: ignore[return-value]

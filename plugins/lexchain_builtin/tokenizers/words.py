@@ -46,7 +46,7 @@ class Words(Spelling):
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         folded, faces = self.fold(texts), trie(self.emoticons)
         codes, ends = np.empty_like(folded.codes), np.empty(len(folded.codes) + 1, np.int32)
-        offsets = np.zeros_like(folded.offsets)
+        offsets = np.zeros(len(folded.offsets), np.int32)
         while not _scan(folded.codes, folded.offsets, _classes, self.emoticons, *faces, codes, ends, offsets):
             for code in np.flatnonzero(np.bincount(folded.codes[_classes[folded.codes] == UNSEEN])):
                 _classes[code] = _classify(chr(code))
