@@ -105,4 +105,4 @@ def folder(tmp_path, table):
 @pytest.fixture
 def restart(monkeypatch):
     """Forgets the loaded networks and their vectors, as a new process would."""
-    return lambda: monkeypatch.setattr("lexchain_builtin.representations._encoder_network._loaded", {})
+    return lambda: monkeypatch.setattr("lexchain_builtin.encoders.network._loaded", {})

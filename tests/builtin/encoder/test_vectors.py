@@ -10,7 +10,7 @@ import pytest
 
 from lexchain import LexchainError, TextClassifier
 from lexchain_builtin.representations import _encoder_cache
-from lexchain_builtin.representations._encoder_network import Network
+from lexchain_builtin.encoders.network import Network
 
 
 def bert(weights_file, ids):

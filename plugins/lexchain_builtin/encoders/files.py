@@ -1,12 +1,10 @@
-"""An encoder's files: found on the hub or in a folder when training, and read back by their hashes."""
+"""An encoder's files: downloaded from the hub, and read back by their hashes."""
 
 import json
 import re
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -17,46 +15,6 @@ TOKENIZER = "tokenizer.json"
 # Full precision only: a quantised network scales by the whole batch, so rows would affect each other.
 GRAPHS = ("onnx/model.onnx", "model.onnx")
 SETTINGS = ("modules.json", "*_Pooling/config.json", "sentence_bert_config.json", "config.json")
-
-_locating = Lock()
-
-
-@dataclass(frozen=True)
-class Source:
-    """A model from the hub has a `commit`. One from a folder has its files `embedded` instead."""
-
-    name: str
-    folder: Path
-    commit: str | None
-    hashes: dict[str, str]
-    embedded: dict[str, np.ndarray]
-
-
-def locate(model: str, revision: str) -> Source:
-    with _locating:
-        folder = Path(model).expanduser()
-        if model and folder.is_dir():
-            stamps = tuple((path.stat().st_mtime_ns, path.stat().st_size) for path in _parts(model, folder))
-            return _from_folder(model, folder.resolve(), stamps)
-        return _from_hub(model, revision)
-
-
-@lru_cache(maxsize=4)
-def _from_folder(model: str, folder: Path, stamps: object) -> Source:
-    files = _read(model, folder)
-    embedded = {name: np.frombuffer(content, np.uint8) for name, content in files.items()}
-    return Source(model, folder, None, _hashes(files), embedded)
-
-
-@cache
-def _from_hub(model: str, revision: str) -> Source:
-    folder = snapshot(model, revision, (TOKENIZER, "tokenizer_config.json", *GRAPHS, *SETTINGS))
-    if folder is None:
-        raise LexchainError(
-            f"The encoder {model!r} is neither a folder nor a model that you may read on the Hugging Face hub. "
-            "Give a folder, or a name such as Xenova/all-MiniLM-L6-v2."
-        )
-    return Source(model, folder, folder.name, _hashes(_read(model, folder)), {})
 
 
 @cache
@@ -89,12 +47,12 @@ def read_pinned(
     """The tokenizer and the graph. The arguments come from a model file, so none is ever taken as a path."""
     graph = next((name for name in GRAPHS if name in hashes), GRAPHS[0])
     files = {
-        name: embedded[name].tobytes() if commit is None else _download(model, commit, name)
+        name: embedded[name].tobytes() if embedded or commit is None else _download(model, commit, name)
         for name in (TOKENIZER, graph)
     }
-    for name, digest in _hashes(files).items():
+    for name, digest in hashes_of(files).items():
         if digest != hashes.get(name):
-            remedy = f"Clear it with `hf cache rm model/{model}`" if commit else "Copy the model file again"
+            remedy = "Copy the model file again" if embedded else f"Clear it with `hf cache rm model/{model}`"
             raise LexchainError(
                 f"{name} of the encoder {model!r} is not the file that the model was trained with: "
                 f"its hash differs. {remedy}, or train again."
@@ -122,19 +80,5 @@ def _unavailable(model: str, revision: str, error: Exception) -> LexchainError:
     )
 
 
-def _parts(model: str, folder: Path) -> list[Path]:
-    graphs = [folder / name for name in GRAPHS if (folder / name).is_file()]
-    if not graphs or not (folder / TOKENIZER).is_file():
-        raise LexchainError(
-            f"The encoder {model!r} has no {TOKENIZER if graphs else GRAPHS[0]}. "
-            "Choose a model with an ONNX export, such as Xenova/all-MiniLM-L6-v2."
-        )
-    return [folder / TOKENIZER, graphs[0]]
-
-
-def _read(model: str, folder: Path) -> dict[str, bytes]:
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in _parts(model, folder)}
-
-
-def _hashes(files: dict[str, bytes]) -> dict[str, str]:
+def hashes_of(files: dict[str, bytes]) -> dict[str, str]:
     return {name: sha256(content).hexdigest() for name, content in files.items()}

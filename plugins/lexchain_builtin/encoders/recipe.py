@@ -3,10 +3,14 @@
 import logging
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lexchain.plugin import LexchainError
-from lexchain_builtin.representations._encoder_files import SETTINGS, Source, read_json, snapshot
+from lexchain_builtin.encoders.files import SETTINGS, read_json, snapshot
+from lexchain_builtin.encoders.sources import Source
+
+Pooling = Literal["mean", "cls", "max", "last"]
+Precision = Literal["int8", "float32"]
 
 MAX_TOKENS = 8192
 USUAL_TOKENS = 512
@@ -26,9 +30,10 @@ class Recipe(NamedTuple):
     normalize: bool
     max_tokens: int
     lowercase: bool
+    precision: str
 
     @staticmethod
-    def declared(source: Source, pooling: str | None, max_tokens: int | None) -> "Recipe":
+    def declared(source: Source, pooling: str | None, max_tokens: int | None, precision: str) -> "Recipe":
         """What the model declares, but for the pooling and the length that the user gave."""
         folder = _declaring_folder(source)
         steps = [module["type"].rpartition(".")[2] for module in read_json(folder / "modules.json")]
@@ -45,13 +50,12 @@ class Recipe(NamedTuple):
             "Normalize" in steps or not steps,
             max_tokens or min(settings.get("max_seq_length") or most, most),
             bool(settings.get("do_lower_case")),
+            precision,
         )
 
 
 def _declaring_folder(source: Source) -> Path:
-    """An export on the hub often declares nothing itself, but names the model that it was made from."""
-    original = read_json(source.folder / "config.json").get("_name_or_path")
-    if source.commit and original and not _pooling_file(source.folder):
+    if not _pooling_file(source.folder) and (original := source.original()):
         return snapshot(original, "main", SETTINGS) or source.folder
     return source.folder
 

@@ -1,6 +1,5 @@
 """Running an encoder on onnxruntime, so that a text's vector depends on nothing but the text."""
 
-import json
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -11,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from lexchain.plugin import LexchainError, thread_map
-from lexchain_builtin.representations._encoder_cache import Place, VectorCache
-from lexchain_builtin.representations._encoder_recipe import MAX_TOKENS, Recipe
+from lexchain_builtin.encoders.cache import Place, VectorCache
+from lexchain_builtin.encoders.recipe import Recipe
+from lexchain_builtin.encoders.tokens import TokenReader
 
 BATCH_TOKENS = 512
 TOKENIZED_AT_ONCE = 8192
@@ -27,8 +27,8 @@ POOL: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 class Network:
     def __init__(self, tokenizer: bytes, graph: bytes, recipe: Recipe) -> None:
-        self._tokenizer = _tokenizer(tokenizer, min(recipe.max_tokens, MAX_TOKENS))
-        self._session = _open(graph)
+        self._tokenize = TokenReader(tokenizer, recipe)
+        self._session = _open(graph, recipe.precision)
         self._inputs = [given.name for given in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
         self._recipe = recipe
@@ -55,12 +55,6 @@ class Network:
         for made in thread_map(lambda batch: self.vectors.fill(batch, run), batches):
             places |= made
         return [places[key] for key in keys]
-
-    def _tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        texts = [text.encode(errors="replace").decode().strip() for text in texts]
-        if self._recipe.lowercase:
-            texts = [text.lower() for text in texts]
-        return [encoding.ids for encoding in self._tokenizer.encode_batch(texts)]
 
     def _run(self, tokens: list[list[int]]) -> np.ndarray:
         ids = np.array(tokens, np.int64)
@@ -90,15 +84,6 @@ class Network:
         return len(alone)
 
 
-def _tokenizer(file: bytes, max_tokens: int) -> Any:
-    from tokenizers import Tokenizer
-
-    # Set in the file, whose format is the same before and after the library's version 1.
-    truncation = {"direction": "Right", "max_length": max_tokens, "strategy": "LongestFirst", "stride": 0}
-    reader = Tokenizer.from_str(json.dumps(json.loads(file) | {"padding": None, "truncation": truncation}))
-    return reader.compile() if hasattr(reader, "compile") else reader
-
-
 def _batches(lengths: dict[bytes, int]) -> Iterator[list[bytes]]:
     """A batch holds texts of one length. Padding would cost time, and change the last bits of a sum."""
     by_length = defaultdict(list)
@@ -109,7 +94,7 @@ def _batches(lengths: dict[bytes, int]) -> Iterator[list[bytes]]:
         yield from (keys[start : start + size] for start in range(0, len(keys), size))
 
 
-def _open(graph: bytes) -> Any:
+def _open(graph: bytes, precision: str) -> Any:
     import onnxruntime
 
     # A tensor names an outside file under this key, which follows its length: 8, or a padded 8 that ends in 0.
@@ -118,6 +103,10 @@ def _open(graph: bytes) -> Any:
             "The encoder's ONNX file keeps weights in other files, which lexchain does not read. "
             "Use an export that is one file."
         )
+    if precision == "int8":
+        from lexchain_builtin.encoders.quantize import quantize
+
+        graph = quantize(graph)
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # Batches run side by side instead.

@@ -1,0 +1,1 @@
+"""Pretrained networks, for `encoder` and `finetune`. Only `pretrained`, `head` and `tuning` import torch."""
