@@ -26,10 +26,10 @@ class Examples:
     def texts(self, rows: np.ndarray) -> list[list[int]]:
         return [self.tokens[row] for row in rows]
 
-    def members(self, rows: np.ndarray) -> np.ndarray:
-        """Rows x classes: a row's weight where it has the class."""
-        has = self.labels[rows] if self.several else self.labels[rows, None] == np.arange(self.classes)
-        return has * self.weights[rows, None]
+    def class_sums(self, rows: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        """For each class, the weighted sum of the vectors of those rows that have it."""
+        weighted = vectors * self.weights[rows, None]
+        return np.array([weighted[self._has(label)[rows]].sum(axis=0) for label in range(self.classes)])
 
     def shares(self) -> np.ndarray:
         return np.array([self.weights[self._has(label)].sum() for label in range(self.classes)]) / self.weights.sum()

@@ -29,13 +29,9 @@ class Scorer(torch.nn.Module):
         self.directions = torch.nn.Parameter(torch.zeros(classes, len(self.centre)))
         self.bias = torch.nn.Parameter(torch.zeros(classes))
 
-    def start(self, vectors: Tensor, members: Tensor, shares: Tensor) -> None:
-        """Point each class at the mean of its `members`, so that the first steps do not undo the pretraining.
-
-        Some encoders put all texts in a narrow cone, so the cosines are taken from its centre.
-        """
-        self.centre.copy_(vectors.mean(0))
-        self.directions.data = functional.normalize(members.T @ functional.normalize(vectors - self.centre))
+    def start(self, centre: Tensor, directions: Tensor, shares: Tensor) -> None:
+        """Some encoders put all texts in a narrow cone, so the cosines are taken from its `centre`."""
+        self.centre, self.directions.data = centre, functional.normalize(directions)
         if self.several:
             self.bias.data = shares.logit(eps=1e-4)
 

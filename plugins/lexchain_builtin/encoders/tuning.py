@@ -48,10 +48,12 @@ class Tuner:
         return done + 1
 
     def _start(self, rows: np.ndarray) -> None:
+        """Point each class at the mean of its rows, so that the first steps do not undo the pretraining."""
         sample = self.examples.some_of_each(rows, self.random)
         vectors = self._read(lambda part: self.scorer.vectors(self.examples.texts(part)), sample, "reading the classes")
-        members, shares = self.examples.members(sample), self.examples.shares()
-        self.scorer.start(vectors, self._tensor(members), self._tensor(shares))
+        centre = vectors.mean(0)
+        sums = self.examples.class_sums(sample, torch.nn.functional.normalize(vectors - centre).cpu().numpy())
+        self.scorer.start(centre, self._tensor(sums), self._tensor(self.examples.shares()))
 
     def _while_it_helps(self, rows: np.ndarray, aside: np.ndarray) -> int:
         def loss() -> float:

@@ -14,7 +14,7 @@ WORDS = ["[UNK]", "red", "green", "blue", "cat", "dog"]
 
 @pytest.fixture(autouse=True, scope="session")
 def extra():
-    for name in ("huggingface_hub", "onnxruntime", "tokenizers"):
+    for name in ("huggingface_hub", "onnx", "onnxruntime", "tokenizers"):
         pytest.importorskip(name, reason="needs the extra `encoder`")
 
 
@@ -39,36 +39,52 @@ def minilm(hub_encoder, fitted):
     return fitted(model=hub_encoder)
 
 
-def varint(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+def lookup_graph(table, outside=None, mixes_rows=False, matrix=None, opset=13):
+    """An ONNX model that gives each token its row of the table, times the matrix if there is one."""
+    from onnx import TensorProto, external_data_helper, helper, numpy_helper
 
-
-def message(*fields):
-    """A protocol buffer, from (field number, value) pairs."""
-    parts = []
-    for number, value in fields:
-        value = value.encode() if isinstance(value, str) else value
-        is_number = isinstance(value, int)
-        parts += [varint(number * 8 + (0 if is_number else 2))]
-        parts += [varint(value)] if is_number else [varint(len(value)), value]
-    return b"".join(parts)
-
-
-def lookup_graph(table, outside=None, mixes_rows=False):
-    """An ONNX model that gives each token its row of the table."""
-    content = [(13, message((1, "location"), (2, outside))), (14, 1)] if outside else [(9, table.tobytes())]
-    tensor = message(*((1, size) for size in table.shape), (2, 1), (8, "table"), *content)
-    nodes = [message((1, "table"), (1, "input_ids"), (2, "rows"), (4, "Gather"))]
+    tensors = [numpy_helper.from_array(table, "table")]
+    if outside:
+        external_data_helper.set_external_data(tensors[0], outside)
+        tensors[0].ClearField("raw_data")
+    nodes = [helper.make_node("Gather", ["table", "input_ids"], ["rows"])]
     if mixes_rows:
-        nodes += [message((1, "rows"), (2, "mean"), (4, "ReduceMean"))]
-        nodes += [message((1, "rows"), (1, "mean"), (2, "mixed"), (4, "Sub"))]
+        nodes += [
+            helper.make_node("ReduceMean", ["rows"], ["mean"]),
+            helper.make_node("Sub", ["rows", "mean"], ["mix"]),
+        ]
+    if matrix is not None:
+        tensors.append(numpy_helper.from_array(matrix, "matrix"))
+        nodes.append(helper.make_node("MatMul", ["rows", "matrix"], ["product"]))
+    given = helper.make_tensor_value_info("input_ids", TensorProto.INT64, None)
+    made = helper.make_tensor_value_info(nodes[-1].output[0], TensorProto.FLOAT, None)
+    graph = helper.make_graph(nodes, "lookup", [given], [made], tensors)
+    return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", opset)]).SerializeToString()
 
-    def value(name, dtype):
-        return message((1, name), (2, message((1, message((1, dtype))))))
 
-    ends = [(11, value("input_ids", 7)), (12, value("mixed" if mixes_rows else "rows", 1))]
-    graph = message(*((1, node) for node in nodes), (2, "lookup"), (5, tensor), *ends)
-    return message((1, 8), (7, graph), (8, message((2, 13))))
+def write_tokenizer(path):
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(WORDS)}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    (path / "tokenizer.json").write_text(tokenizer.to_str())
+
+
+@pytest.fixture(scope="session")
+def bert(tmp_path_factory):
+    """The folder of a tiny BERT with random weights, as safetensors."""
+    torch, transformers = (
+        pytest.importorskip(name, reason="needs the extra `finetune`") for name in ("torch", "transformers")
+    )
+    path = tmp_path_factory.mktemp("bert")
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.BertConfig(vocab_size=len(WORDS), max_position_embeddings=16, initializer_range=0.2, **sizes)
+    transformers.BertModel(config, add_pooling_layer=False).save_pretrained(path)
+    write_tokenizer(path)
+    (path / "1_Pooling").mkdir()
+    (path / "1_Pooling" / "config.json").write_text('{"pooling_mode": "mean"}')
+    return str(path)
 
 
 @pytest.fixture
@@ -81,14 +97,11 @@ def table(request):
 @pytest.fixture
 def folder(tmp_path, table):
     """Writes a tiny encoder in the layout of sentence-transformers, and returns its folder."""
-    from tokenizers import Tokenizer, models, pre_tokenizers
 
     def write(pooling="mean_tokens", steps=("Transformer", "Pooling"), length=50, at=None, **graph):
         path = at or tmp_path / "tiny"
         (path / "1_Pooling").mkdir(parents=True, exist_ok=True)
-        tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(WORDS)}, "[UNK]"))
-        tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-        (path / "tokenizer.json").write_text(tokenizer.to_str())
+        write_tokenizer(path)
         (path / "model.onnx").write_bytes(lookup_graph(table, **graph))
         settings = {
             "1_Pooling/config.json": {"pooling_mode_mean_tokens": False, f"pooling_mode_{pooling}": True},

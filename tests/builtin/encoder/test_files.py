@@ -112,7 +112,7 @@ def test_what_is_missing_is_named(fitted, folder, tmp_path, no_network):
     with pytest.raises(LexchainError, match="neither a folder nor a model"):
         fitted(model=str(tmp_path / "absent"))
     (Path(folder()) / "model.onnx").unlink()
-    with pytest.raises(LexchainError, match="has no onnx/model.onnx"):
+    with pytest.raises(LexchainError, match="has no onnx/model.onnx or model.safetensors"):
         fitted(model=str(tmp_path / "tiny"))
     no_network()
     with pytest.raises(LexchainError, match="Cannot download the encoder 'some/other'"):

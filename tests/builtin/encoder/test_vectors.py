@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from lexchain import LexchainError, TextClassifier
-from lexchain_builtin.representations import _encoder_cache
+from lexchain_builtin.encoders import cache as vector_cache
 from lexchain_builtin.encoders.network import Network
 
 
-def bert(weights_file, ids):
+def formulas(weights_file, ids):
     """all-MiniLM-L6-v2 by the formulas of BERT, from the original weights."""
     raw = np.memmap(weights_file, np.uint8, "r")
     start = 8 + int(raw[:8].view("<u8")[0])
@@ -46,15 +46,31 @@ def bert(weights_file, ids):
     return x.mean(0) / np.linalg.norm(x.mean(0))
 
 
-def test_minilm_agrees_with_the_original_weights(minilm, corpus):
+def test_minilm_agrees_with_the_original_weights(minilm, fitted, corpus):
     from huggingface_hub import hf_hub_download
 
     original = "sentence-transformers/all-MiniLM-L6-v2"
     weights = hf_hub_download(original, "model.safetensors")
     vocabulary = Path(hf_hub_download(original, "vocab.txt")).read_text("utf-8").split("\n")
+    exact = fitted(model=minilm.model, precision="float32")
     for text in ("This is an example sentence", "Each sentence is converted", ""):
         ids = [vocabulary.index(token) for token in ["[CLS]", *text.lower().split(), "[SEP]"]]
-        np.testing.assert_allclose(minilm.transform(corpus([text]))[0], bert(weights, ids), atol=2e-6)
+        wanted = formulas(weights, ids)
+        np.testing.assert_allclose(exact.transform(corpus([text]))[0], wanted, atol=2e-6)
+        assert 0.99 < minilm.transform(corpus([text]))[0] @ wanted < 0.99999
+
+
+@pytest.mark.parametrize("opset", [11, 18])
+def test_int8_rounds_each_token_and_each_column_by_its_own_scale(fitted, folder, corpus, table, opset):
+    table *= np.array([[1], [1e-3], [1e3], [0], [1], [1]], np.float32)
+    matrix = (np.random.default_rng(0).normal(size=(4, 3)) * [1, 100, 0]).astype(np.float32)
+
+    def rounded(values, steps, axis):
+        step = np.abs(values).max(axis, keepdims=True) / steps + 1e-30
+        return np.rint(values / step) * step
+
+    vectors = fitted(model=folder(matrix=matrix, opset=opset)).transform(corpus(["red", "green", "blue"]))
+    np.testing.assert_allclose(vectors, rounded(table[1:4], 127, 1) @ rounded(matrix, 63, 0), 1e-3)
 
 
 def test_an_export_takes_its_length_from_the_model_that_it_was_made_from(minilm, corpus):
@@ -122,7 +138,7 @@ def numbered(count):
 
 def test_each_text_is_encoded_once_for_all_folds_and_chains(fitted, folder, encoded, monkeypatch):
     monkeypatch.setenv("LEXCHAIN_THREADS", "3")
-    monkeypatch.setattr(_encoder_cache, "SPARE_ROWS", 10)
+    monkeypatch.setattr(vector_cache, "SPARE_ROWS", 10)
     spec, texts = f"encoder(model='{folder()}')", numbered(300) * 2
     fitted(model=folder())
     encoded.clear()
@@ -132,7 +148,7 @@ def test_each_text_is_encoded_once_for_all_folds_and_chains(fitted, folder, enco
 
 
 def test_a_thread_waits_for_a_text_that_another_is_encoding():
-    cache, begun, finish = _encoder_cache.VectorCache(), threading.Event(), threading.Event()
+    cache, begun, finish = vector_cache.VectorCache(), threading.Event(), threading.Event()
 
     def slow(keys):
         begun.set()
@@ -151,14 +167,14 @@ def test_an_interrupted_batch_is_tried_again():
     def interrupted(keys):
         raise KeyboardInterrupt
 
-    cache = _encoder_cache.VectorCache()
+    cache = vector_cache.VectorCache()
     with pytest.raises(KeyboardInterrupt):
         cache.fill([b"a"], interrupted)
     assert cache.find([b"a"]) == {}
 
 
 def test_predicting_does_not_grow_the_cache(fitted, folder, corpus, table, monkeypatch):
-    monkeypatch.setattr(_encoder_cache, "SPARE_ROWS", 10)
+    monkeypatch.setattr(vector_cache, "SPARE_ROWS", 10)
     encoder, texts = fitted(model=folder()), numbered(500)
     wanted = [table[[1 if word == "red" else 3 for word in text.split()]].mean(0) for text in texts]
     np.testing.assert_allclose(encoder.transform(corpus(texts)), wanted, atol=1e-6)
