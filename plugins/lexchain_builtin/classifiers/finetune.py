@@ -8,6 +8,7 @@ from lexchain_builtin.encoders.examples import Examples
 from lexchain_builtin.encoders.extras import require
 from lexchain_builtin.encoders.files import TOKENIZER, read_pinned
 from lexchain_builtin.encoders.network import shared_network
+from lexchain_builtin.encoders.precision import with_precision
 from lexchain_builtin.encoders.recipe import MAX_TOKENS, Pooling, Precision, Recipe
 from lexchain_builtin.encoders.sources import locate_weights, with_graph
 from lexchain_builtin.encoders.tokens import TokenReader
@@ -26,7 +27,7 @@ class Finetune(Classifier):
     pooling: how the tokens' vectors become one: mean, cls, max or last. By default, as the model declares.
     max_tokens: read no more of a text than this. By default, as the model declares.
     prefix: put this before every text, for a model that expects it, as E5 does "query: ".
-    precision: of the arithmetic when predicting. int8 is faster than float32, and a little less exact.
+    precision: int8 or float32, when predicting. By default int8, unless its rounding would spoil the vectors.
     """
 
     costly = takes_weights = takes_several = True
@@ -38,12 +39,12 @@ class Finetune(Classifier):
     pooling: Pooling | None = None
     max_tokens: Annotated[int, Ge(3), Le(MAX_TOKENS)] | None = None
     prefix: str = ""
-    precision: Precision = "int8"
+    precision: Precision | None = None
 
     def fit(self, features: Features, labels: np.ndarray, weights: np.ndarray | None = None) -> None:
         require("finetune", "Training with finetune")
         source = locate_weights(self.model, self.revision)
-        recipe = Recipe.declared(source, self.pooling, self.max_tokens, self.precision)._replace(normalize=True)
+        recipe = Recipe.declared(source, self.pooling, self.max_tokens)._replace(normalize=True)
         read = TokenReader((source.folder / TOKENIZER).read_bytes(), recipe)
         examples = Examples(read(self._texts(features)), labels, weights)
 
@@ -54,7 +55,8 @@ class Finetune(Classifier):
         scorer = head.Scorer(network, recipe.pooling, examples.classes, examples.several)
         self.epochs_ = tuning.Tuner(scorer, examples, self.rate, self.seed).run(self.epochs)
         tuned = with_graph(source, pretrained.export(self.model, network))
-        self.hashes_, self.files_, self.recipe_ = tuned.hashes, tuned.embedded, recipe._asdict()
+        self.hashes_, self.files_ = tuned.hashes, tuned.embedded
+        self.recipe_ = with_precision(recipe, tuned, self.precision)._asdict()
         self.centre_, self.weights_, self.bias_ = (
             part.detach().numpy() for part in (scorer.centre, scorer.weights(), scorer.bias)
         )

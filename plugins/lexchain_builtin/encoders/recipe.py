@@ -30,10 +30,10 @@ class Recipe(NamedTuple):
     normalize: bool
     max_tokens: int
     lowercase: bool
-    precision: str
+    precision: str = "float32"
 
     @staticmethod
-    def declared(source: Source, pooling: str | None, max_tokens: int | None, precision: str) -> "Recipe":
+    def declared(source: Source, pooling: str | None, max_tokens: int | None) -> "Recipe":
         """What the model declares, but for the pooling and the length that the user gave."""
         folder = _declaring_folder(source)
         steps = [module["type"].rpartition(".")[2] for module in read_json(folder / "modules.json")]
@@ -50,7 +50,6 @@ class Recipe(NamedTuple):
             "Normalize" in steps or not steps,
             max_tokens or min(settings.get("max_seq_length") or most, most),
             bool(settings.get("do_lower_case")),
-            precision,
         )
 
 

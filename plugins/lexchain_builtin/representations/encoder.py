@@ -7,6 +7,7 @@ from lexchain.plugin import Corpus, Representation
 from lexchain_builtin.encoders.extras import require
 from lexchain_builtin.encoders.files import read_pinned
 from lexchain_builtin.encoders.network import Network, shared_network
+from lexchain_builtin.encoders.precision import with_precision
 from lexchain_builtin.encoders.recipe import MAX_TOKENS, Pooling, Precision, Recipe
 from lexchain_builtin.encoders.sources import locate_graph
 
@@ -22,7 +23,7 @@ class Encoder(Representation):
     pooling: how the tokens' vectors become one: mean, cls, max or last. By default, as the model declares.
     max_tokens: read no more of a text than this. By default, as the model declares.
     prefix: put this before every text, for a model that expects it, as E5 does "query: ".
-    precision: of the arithmetic. int8 is faster than float32, and a little less exact.
+    precision: int8 or float32. By default the faster int8, unless its rounding would spoil this model's vectors.
     """
 
     state_version = 2
@@ -33,19 +34,18 @@ class Encoder(Representation):
     pooling: Pooling | None = None
     max_tokens: Annotated[int, Ge(3), Le(MAX_TOKENS)] | None = None
     prefix: str = ""
-    precision: Precision = "int8"
+    precision: Precision | None = None
 
     @classmethod
     def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
         options["precision"] = "float32"
-        if "recipe_" in state:
-            state["recipe_"]["precision"] = "float32"
 
     def fit(self, corpus: Corpus, labels: np.ndarray) -> None:
         require("encoder", "encoder")
         source = locate_graph(self.model, self.revision)
         self.commit_, self.hashes_, self.files_ = source.commit, source.hashes, source.embedded
-        self.recipe_ = Recipe.declared(source, self.pooling, self.max_tokens, self.precision)._asdict()
+        recipe = Recipe.declared(source, self.pooling, self.max_tokens)
+        self.recipe_ = with_precision(recipe, source, self.precision)._asdict()
         self._network().vectors.make_room(len(corpus))
 
     def transform(self, corpus: Corpus) -> np.ndarray:

@@ -51,7 +51,7 @@ def lookup_graph(table, outside=None, mixes_rows=False, matrix=None, opset=13):
     if mixes_rows:
         nodes += [
             helper.make_node("ReduceMean", ["rows"], ["mean"]),
-            helper.make_node("Sub", ["rows", "mean"], ["mix"]),
+            helper.make_node("Sub", ["rows", "mean"], ["x"]),
         ]
     if matrix is not None:
         tensors.append(numpy_helper.from_array(matrix, "matrix"))

@@ -79,7 +79,7 @@ def test_a_changed_file_in_the_hub_cache_is_refused(fitted, folder, corpus, tmp_
 
 def test_a_changed_file_in_the_model_is_refused(fitted, folder, corpus, restart):
     encoder = fitted(model=folder())
-    encoder.files_ = encoder.files_ | {"model.onnx": encoder.files_["model.onnx"][:-1]}
+    encoder.files_ = encoder.files_ | {"onnx/model.onnx": encoder.files_["onnx/model.onnx"][:-1]}
     restart()
     with pytest.raises(LexchainError, match="its hash differs"):
         encoder.transform(corpus(["red"]))

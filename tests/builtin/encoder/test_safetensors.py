@@ -27,9 +27,7 @@ def hub(monkeypatch):
     return folders
 
 
-def test_a_converted_hub_model_needs_no_file_and_no_torch_again(
-    bert, hub, fitted, corpus, tmp_path, restart, monkeypatch
-):
+def test_a_converted_model_needs_no_hub_and_no_torch_again(bert, hub, fitted, corpus, tmp_path, restart, monkeypatch):
     hub["some/bert"] = shutil.copytree(bert, tmp_path / ("a" * 40))
     encoder = fitted(model="some/bert")
     wanted = encoder.transform(corpus(["red cat"]))
