@@ -3,7 +3,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from lexchain.plugin import Classifier, Features
+from lexchain.plugin import Classifier, Features, LexchainError
 from lexchain_builtin.encoders.examples import Examples
 from lexchain_builtin.encoders.extras import require
 from lexchain_builtin.encoders.files import TOKENIZER, read_pinned
@@ -72,4 +72,6 @@ class Finetune(Classifier):
         return np.einsum("ij,kj->ik", vectors, self.weights_) + self.bias_
 
     def _texts(self, features: Features) -> list[str]:
+        if features.texts is None:
+            raise LexchainError("finetune reads the texts themselves, and was given only their features.")
         return [self.prefix + text for text in features.texts]

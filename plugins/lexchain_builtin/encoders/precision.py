@@ -40,4 +40,4 @@ def rounding_noise(recipe: Recipe, source: Source) -> float:
     files = read_pinned(source.name, source.commit, source.hashes, source.embedded)
     exact = Network(*files, recipe._replace(precision="float32")).encode(PROBES)
     rounded = shared_network(source.hashes, recipe._replace(precision="int8"), lambda: files).encode(PROBES)
-    return float(np.linalg.norm(rounded - exact) / max(np.linalg.norm(exact - exact.mean(axis=0)), 1e-12))
+    return float(np.linalg.norm(rounded - exact) / (np.linalg.norm(exact - exact.mean(axis=0)) + 1e-12))

@@ -43,7 +43,7 @@ def export(name: str, network: torch.nn.Module) -> bytes:
         torch.onnx.export(
             tokens,
             (torch.full((2, 3), 2),),
-            file,  # type: ignore[arg-type,unused-ignore]
+            file,
             input_names=["input_ids"],
             dynamic_axes={"input_ids": {0: "texts", 1: "tokens"}},
             opset_version=17,

@@ -7,8 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lexchain.plugin import LexchainError, thread_map
-from lexchain.runtime.progress import task as progress
+from lexchain.plugin import LexchainError, progress, thread_map
 from lexchain_builtin.encoders.examples import Examples
 from lexchain_builtin.encoders.head import Scorer
 
