@@ -111,4 +111,4 @@ def test_a_class_in_a_script_is_known_by_its_methods(notes):
 
     opened = notes(stemmer=cut(first)())
     assert opened(cut(first)) == ""
-    assert "its code has changed" in opened(cut(last))
+    assert "its class has changed" in opened(cut(last))

@@ -10,14 +10,14 @@ from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 from textwrap import dedent
+from tokenize import TokenError
 
 from lexchain.contracts.kinds import Plugin
-
-OWN_CODE = "its code"
 
 # lexchain keeps its answers by `state_version`. The releases of the others differ in rounding at most.
 _STEADY = {"lexchain", "lexchain_builtin", "numpy", "scipy", "numba", "annotated_types", *sys.stdlib_module_names}
 _LARGEST_DATA_FILE = 2**24
+_CONSTANTS = (bool, int, float, str)
 
 
 def sources_of(plugin: Plugin) -> dict[str, str]:
@@ -27,7 +27,7 @@ def sources_of(plugin: Plugin) -> dict[str, str]:
         found.add_module(library)
     for base in type(plugin).__mro__:
         if base.__module__ == "__main__" or base.__module__.partition(".")[0] not in _STEADY:
-            found.add_class(base, OWN_CODE if base is type(plugin) else f"its base {base.__name__}")
+            found.add_class(base, "its" if base is type(plugin) else f"its base {base.__name__}'s")
     return found.marks
 
 
@@ -37,16 +37,17 @@ class _Sources:
         self._own_packages: set[str] = set()
         self._read: set[Path] = set()
 
-    def add_class(self, plugin_class: type, title: str) -> None:
+    def add_class(self, plugin_class: type, whose: str) -> None:
         module = getattr(sys.modules.get(plugin_class.__module__), "__dict__", {})
         self._own_packages.add(plugin_class.__module__.partition(".")[0])
         if module.get("__file__") and plugin_class.__module__ != "__main__":
-            self._add_file(Path(module["__file__"]), title, module.get("__source__"))
-            return
-        # A script or a notebook holds much besides the class. Its methods have a source where it has none.
-        with suppress(OSError, SyntaxError):
-            methods = filter(inspect.isfunction, vars(plugin_class).values())
-            self.marks[title] = _digest(ast.parse("\n".join(dedent(inspect.getsource(one)) for one in methods)))
+            self._add_file(Path(module["__file__"]), f"{whose} code", module.get("__source__"))
+        # All that is known of a class in a script or a notebook, where the rest of the code is about other things.
+        with suppress(OSError, SyntaxError, TokenError):
+            members = vars(plugin_class).items()
+            lines = [f"{name} = {value!r}" for name, value in members if name.isupper() and type(value) in _CONSTANTS]
+            lines += [dedent(inspect.getsource(value)) for _, value in members if inspect.isfunction(value)]
+            self.marks[f"{whose} class"] = _digest(ast.parse("\n".join(lines)))
 
     def add_module(self, name: str) -> None:
         """Found without being imported, so that an import inside a function counts whether it has run or not."""

@@ -97,7 +97,7 @@ def _token_spans(run: str, tokens: Sequence[str]) -> list[Span]:
 
 def _probed_spans(run: str, tokens: list[str], tokenizer: Tokenizer) -> list[Span]:
     """The places of tokens that were respelled, from what the tokenizer makes of each head and tail of the run."""
-    if not tokens or len(run) > LONGEST_PROBED_RUN or _UNSPACED.search(run):
+    if not tokens or len(run) > LONGEST_PROBED_RUN or _UNSPACED.search(run) or len(_plain_spans(run)) == 1:
         return []
     inside = {at for entity in _ENTITY.finditer(run) for at in range(entity.start() + 1, entity.end())}
     cuts = [at for at in range(len(run) + 1) if at in (0, len(run)) or (at not in inside and _kind(run[at]) != "m")]
