@@ -19,7 +19,7 @@ test: .venv/installed-dev
 test-oldest: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/oldest
 	$(BIN)/uv pip install --quiet --python build/oldest --resolution lowest-direct --editable ".[encoder]"
-	$(BIN)/uv pip install --quiet --python build/oldest pytest hypothesis openpyxl
+	$(BIN)/uv pip install --quiet --python build/oldest pytest hypothesis openpyxl pandas xlwt
 	build/oldest/bin/pytest -q tests/released tests/tables tests/api/test_estimator.py
 
 bench: .venv/installed-bench,encoder

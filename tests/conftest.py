@@ -13,6 +13,7 @@ import pytest
 from hypothesis import settings
 
 from lexchain import TextClassifier, wordnet
+from lexchain.api.inputs import as_rows
 from lexchain.data.dataset import Dataset
 from lexchain.data.labels import Labels
 from lexchain.tasks.evaluate import Evaluation, evaluate
@@ -100,7 +101,7 @@ def workers():
 @pytest.fixture(scope="session")
 def hub_encoder():
     """The name of a small pretrained encoder. Only the hub's own client decides that it cannot be had."""
-    for name in ("onnxruntime", "tokenizers"):
+    for name in ("onnx", "onnxruntime", "tokenizers"):
         pytest.importorskip(name, reason="needs the extra `encoder`")
     hub = pytest.importorskip("huggingface_hub", reason="needs the extra `encoder`")
     try:
@@ -223,7 +224,9 @@ def scores():
     """What `lexchain evaluate --json` says of a fitted estimator."""
 
     def evaluated(estimator, texts, labels):
-        return evaluate(estimator.model_, Dataset.of(texts, labels, like=estimator.model_.labels)).scores
+        return evaluate(
+            estimator.model_, Dataset.of(as_rows(texts, estimator.model_.headers), labels, like=estimator.model_.labels)
+        ).scores
 
     return evaluated
 

@@ -44,6 +44,7 @@ def lexchain_representations() -> dict[str, str]:
         ninedim="NineDim",
         so_pmi="SoPmi",
         encoder="Encoder",
+        context="Context",
     )
 
 
@@ -54,7 +55,16 @@ def lexchain_measures() -> dict[str, str]:
 
 @hookimpl
 def lexchain_classifiers() -> dict[str, str]:
-    return _offer("classifiers", nb="Nb", svm="Svm", logreg="Logreg", knn="Knn", sklearn="Sklearn", ensemble="Ensemble")
+    return _offer(
+        "classifiers",
+        nb="Nb",
+        svm="Svm",
+        logreg="Logreg",
+        knn="Knn",
+        sklearn="Sklearn",
+        ensemble="Ensemble",
+        finetune="Finetune",
+    )
 
 
 @hookimpl

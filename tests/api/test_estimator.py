@@ -87,7 +87,7 @@ def test_unspaced_chinese_is_learnable():
         ({}, ["a", "b"], ["x", None], "only one class"),
         ({}, ["a", "b", "c"], [1.0, "2", np.nan], "all be text or all be numbers"),
         ({}, ["a", 3], ["x", "y"], "of type int"),
-        ({}, ["...", "!"], ["x", "y"], "tokenizer 'words' finds no words"),
+        ({}, ["...", ","], ["x", "y"], "tokenizer 'words' finds no words"),
         ({}, ["a" * 10_000_001, "b"], ["x", "y"], "more than 10,000,000 characters"),
         ({"seed": None}, ["a", "b"], ["x", "y"], "seed must be"),
         ({"stopwords": "english"}, ["the", "a"], ["x", "y"], "stop words leave no features"),

@@ -18,7 +18,7 @@ NEED_OPTIONS = {
 
 @pytest.mark.parametrize(("kind", "name"), BUILT_IN)
 def test_every_built_in_passes_the_kit(kind, name):
-    if name == "encoder":
+    if name in ("encoder", "finetune"):
         pytest.skip("needs an extra and a download; the encoder's own tests run the kit on it")
     results = run_checks(NEED_OPTIONS.get((kind, name), name), kind)
     assert not [str(result) for result in results if result.status != "passed"]

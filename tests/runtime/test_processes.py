@@ -67,7 +67,6 @@ def test_a_path_object_or_a_damaged_package_stops_nothing(python, tmp_path, tick
 import pathlib, sys
 sys.path.insert(0, pathlib.Path("."))
 import lexchain
-from lexchain.runtime.entry_points import spare_pydantic; spare_pydantic()
 lexchain.TextClassifier(stemmer="porter").fit(["a b", "c d"] * 3, ["x", "y"] * 3).save("model")
 print(*lexchain.load("model").decide(["c"])["predicted"])
 """

@@ -59,7 +59,7 @@ class TextFeatures(TransformerMixin, BaseEstimator):
         if len(rows) == len(texts):
             return self._matrix(features)
         skipped = np.setdiff1d(np.arange(len(texts)), rows)
-        both = vstack([features.tocsr(), self.features_.transform([texts[row] for row in skipped]).tocsr()], "csr")
+        both = vstack([features.tocsr(), self.features_.transform(texts.take(skipped)).tocsr()], "csr")
         return self._matrix(Features.of(both[np.argsort(np.concatenate([rows, skipped]))]))
 
     def transform(self, X: Any) -> Any:

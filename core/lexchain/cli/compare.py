@@ -19,7 +19,7 @@ def compare(
     context: Context,
     data: flags.DataFiles,
     text: flags.Text = None,
-    label: flags.Label = "label",
+    label: flags.Label = None,
     group: flags.Group = None,
     sheet: flags.Sheet = None,
     encoding: flags.Encoding = None,
@@ -90,7 +90,7 @@ def compare(
 
     def command(slots: dict[str, str], settings: "Settings") -> str:
         given: list[tuple[str, Any]] = [("text", column) for column in text or ()]
-        given += {"label": label != "label" and label, "sheet": sheet, "encoding": encoding}.items()
+        given += [*(("label", column) for column in label or ()), ("sheet", sheet), ("encoding", encoding)]
         given += [*(("plugin", path) for path in plugins or ()), *slots.items(), ("seed", settings.seed)]
         given += [("max-error", max_error), ("confidence", confidence), ("group", group)] if max_error else []
         files = [f"./{path}" if str(path).startswith("-") and str(path) != "-" else str(path) for path in data]

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from lexchain.cli import flags, terminal
@@ -11,7 +12,9 @@ def evaluate(
     model_file: flags.ModelFile,
     data: flags.DataFile,
     text: flags.Text = None,
-    label: flags.Label = "label",
+    label: flags.Label = None,
+    split: flags.Split = None,
+    blank: flags.Blank = None,
     sheet: flags.Sheet = None,
     encoding: flags.Encoding = None,
     plugins: flags.Plugins = None,
@@ -32,7 +35,11 @@ def evaluate(
     if report:
         check_output(report, [model_file, data, *(plugins or ())])
     model = flags.model(model_file, plugins)
-    rows = read_labelled([data], flags.layout(text, sheet, encoding, label), like=model.labels)
+    chooser = model.predictor.chooser
+    blank_is_none = blank == "none" if blank else bool(chooser and chooser.allows_none)
+    layouts = flags.layouts_for(model, text, sheet, encoding, label)
+    first, *others = (replace(layout, split=split, blank_is_none=blank_is_none) for layout in layouts)
+    rows = read_labelled([data], first, like=model.labels, otherwise=others)
     evaluation = evaluate(model, rows)
     if report:
         from lexchain.reports import write_evaluation_report
@@ -47,8 +54,22 @@ def evaluate(
 
 def _show(scores: dict[str, Any]) -> None:
     overall = {"accuracy": "Accuracy", "macro_precision": "Macro precision", "macro_recall": "Macro recall"}
-    overall |= {"macro_f1": "Macro F1", "calibration_error": "Calibration error"}
-    terminal.say_table([], [("Rows", f"{scores['rows']:,}"), *((overall[k], percent(scores[k])) for k in overall)])
+    overall |= {"macro_f1": "Macro F1", "micro_f1": "Micro F1", "sample_f1": "Sample F1"}
+    overall |= {"calibration_error": "Calibration error"}
+    lines = [
+        ("Rows", f"{scores['rows']:,}"),
+        *((overall[key], percent(scores[key])) for key in overall if key in scores),
+    ]
+    if len(levels := scores.get("levels", [])) > 1:
+        lines += [
+            (f"Accuracy at level {one['level']} ({one['codes']:,} codes)", percent(one["accuracy"])) for one in levels
+        ]
+    terminal.say_table([], lines)
+
+    def named(code: str) -> str:
+        name = scores["per_class"].get(code, {}).get("name")
+        return f"{code} {name}" if name and name != code else code
+
     if "promise" in scores:
         _show_promise(scores)
     _show_curve(scores["risk_coverage"])
@@ -57,7 +78,7 @@ def _show(scores: dict[str, Any]) -> None:
     terminal.say_table(
         ["Class, weakest first", "Precision", "Recall", "F1", "Rows"],
         (
-            [name, *(percent(row[key]) for key in ("precision", "recall", "f1")), f"{row['support']:,}"]
+            [named(name), *(percent(row[key]) for key in ("precision", "recall", "f1")), f"{row['support']:,}"]
             for name, row in classes[:CLASSES_SHOWN]
         ),
     )
@@ -67,7 +88,10 @@ def _show(scores: dict[str, Any]) -> None:
         terminal.say()
         terminal.say_table(
             ["Commonest confusions: label", "Predicted", "Rows"],
-            ([row["label"], row["predicted"] or "(empty text)", row["rows"]] for row in scores["confusions"]),
+            (
+                [named(row["label"]), named(row["predicted"] or "(empty text)"), row["rows"]]
+                for row in scores["confusions"]
+            ),
             text_columns=2,
         )
 
@@ -80,9 +104,9 @@ def _show_promise(scores: dict[str, Any]) -> None:
     terms = Terms(**scores["promise"])
     terminal.say()
     terminal.say(wording.promise(terms))
-    if terms.threshold is None:
+    if not terms.expected_share:
         return
-    rows = [("Accepted by the threshold", percent(scores["accepted_share"]))]
+    rows = [("Accepted, drift aside", percent(scores["accepted_share"]))]
     if scores["accepted_error"] is not None:
         interval = " to ".join(map(percent, scores["accepted_error_interval"]))
         rows.append(("Error among those", f"{percent(scores['accepted_error'])} (95% interval {interval})"))

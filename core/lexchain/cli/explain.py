@@ -1,11 +1,11 @@
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from lexchain import limits
 from lexchain.cli import flags, terminal
-from lexchain.errors import LexchainError
+from lexchain.errors import LexchainError, unknown
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -22,6 +22,9 @@ def explain(
     model_file: flags.ModelFile,
     text: Annotated[str, Argument(metavar="TEXT", help="One text, or - to read it from standard input.")],
     top: Annotated[int, Option(min=1, metavar="N", help="The most words to list on each side.")] = 8,
+    context: Annotated[
+        list[str] | None, Option(metavar="COLUMN=VALUE", help="The text's context, for a model that uses it.")
+    ] = None,
     as_json: flags.Json = False,
     plugins: flags.Plugins = None,
 ) -> None:
@@ -35,7 +38,10 @@ def explain(
     from lexchain.tasks.explain import explanation
 
     model = flags.model(model_file, plugins)
-    result = explanation.explain(model, _read_input() if text == "-" else text)
+    cells = dict(pair.partition("=")[::2] for pair in context or ())
+    for name in cells.keys() - model.headers.context:
+        raise unknown("context", name, model.headers.context)
+    result = explanation.explain(model, _read_input() if text == "-" else text, cells)
     if as_json:
         terminal.say_json(result.to_dict())
     else:
@@ -53,19 +59,27 @@ def _show(result: "Explanation", top: int) -> None:
     from rich.console import Console
 
     console = Console(file=sys.__stdout__, soft_wrap=True)
-    sides = [("For", "green", result.words_for[:top]), ("Against", "red", result.words_against[:top])]
+    codes: list[Any] = [(f"{one.code} ({one.probability:.0%})", one) for one in result.codes]
+    sides = [
+        side
+        for title, one in codes or [(result.predicted, result)]
+        for side in (
+            (f"For {title}", "green", one.words_for[:top]),
+            (f"Against {title}", "red", one.words_against[:top]),
+        )
+    ]
     if result.confidence is not None:
-        marks = [(span, colour) for _, colour, words in sides for word in words for span in word.spans]
+        marks = [(span, colour) for _, colour, words in sides[:2] for word in words for span in word.spans]
         console.print(_marked(result.text, marks), end="\n\n")
     terminal.say_table([], _summary(result))
     strongest = max((abs(word.effect) for _, _, words in sides for word in words), default=0)
     width = max((_line(word.word).cell_len for _, _, words in sides for word in words), default=0)
     for side, colour, words in sides:
         if words:
-            console.print(_line(f"\n{side} {result.predicted}", "bold"))
+            console.print(_line(f"\n{side}", "bold"))
         for word in words:
             console.print(_bar(word, result.predicted, min(width, WORD_WIDTH), strongest, colour))
-    if result.confidence is not None and not strongest:
+    if result.confidence is not None and not strongest and result.decision != "rule":
         terminal.say("\nDeleting any one word changes nothing. The model may know none of them.")
     if result.words_untried:
         terminal.say(f"\nThe text is long, so {result.words_untried:,} of its weaker words were not tried.")
@@ -79,7 +93,8 @@ def _summary(result: "Explanation") -> list[tuple[str, object]]:
     rows: list[tuple[str, object]] = [("label", "none: the text is blank")]
     if result.confidence is not None:
         confidence = f"{result.confidence:.2%}"
-        rows = [("label", result.predicted), ("confidence", confidence), ("runner-up", result.runner_up)]
+        rows = [("label", "no code" if result.predicted is None else result.predicted), ("confidence", confidence)]
+        rows += [] if result.runner_up is None else [("runner-up", result.runner_up)]
     if result.decision:
         rows.append(("decision", result.decision))
     if result.why:

@@ -65,10 +65,11 @@ def features(
         check_output(
             output, [data, model, *chain_files(registry, [chain]), *(plugins or ()), *resolved.files(registry)]
         )
-    table = open_table(data, flags.layout(text, sheet, encoding, label or "label"), labelled=bool(label))
     if model:
-        rows = _write(table, output, NamedFeatures.of(flags.model(model, plugins)))
+        loaded = flags.model(model, plugins)
+        rows = _write(flags.open_for(loaded, data, text, sheet, encoding), output, NamedFeatures.of(loaded))
     else:
+        table = open_table(data, flags.layout(text, sheet, encoding, [label or "label"]), labelled=bool(label))
         rows = _write(table, output, *_fit(table, resolved, registry, seed, needs_labels=bool(label)))
     if output:
         terminal.tell(f"Wrote {rows:,} rows to {output}.")
@@ -80,10 +81,11 @@ def _fit(
     """Fit on the labelled rows, or on all if none is. Also returns those rows' features and numbers."""
 
     from lexchain.data.spelling import fold
+    from lexchain.data.texts import Texts
     from lexchain.tasks.features import NamedFeatures
 
     has_labels = fold(table.layout.label) in set(map(fold, table.columns)) - set(map(fold, table.layout.text))
-    texts: list[str] = []
+    texts = Texts()
     labels: list[str] = []
     for frame in table.batches():
         texts += table.texts(frame)
@@ -103,7 +105,7 @@ def _write(
     import numpy as np
     import polars as pl
 
-    from lexchain.tables import add_columns, write_table
+    from lexchain.tables import add_columns, texts_of, write_table
 
     if len(table.columns) + named.width > limits.COLUMNS:
         raise LexchainError(
@@ -119,7 +121,7 @@ def _write(
                 new[fitted_rows[kept] - rows] = False
                 cells[~new] = fitted[kept].tocsr().toarray()
             if new.any():
-                cells[new] = named.transform(list(compress(table.texts(frame), new))).tocsr().toarray()
+                cells[new] = named.transform(texts_of(table, frame).take(np.flatnonzero(new))).tocsr().toarray()
             columns = pl.DataFrame(cells.round(6) + 0.0, named.names, orient="row")  # Adding 0 turns -0 into 0.
             writer.write(add_columns(frame, columns, quiet=rows > 0))
             rows += len(frame)

@@ -1,14 +1,17 @@
 """The arguments and flags that several commands share."""
 
+import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
+
+from lexchain.errors import LexchainError, listed
 
 if TYPE_CHECKING:
     from lexchain.model.model import Model
     from lexchain.registry.registry import Registry
-    from lexchain.tables import Layout
+    from lexchain.tables import Layout, Table
 
 
 def _spec(description: str) -> Any:
@@ -22,9 +25,26 @@ DataFile = Annotated[
 DataFiles = Annotated[list[Path], Argument(metavar="DATA...", help="One or more tables of texts and labels.")]
 
 Text = Annotated[
-    list[str] | None, Option(metavar="COLUMN", help="The text column. Repeat to join several. [default: text]")
+    list[str] | None,
+    Option(metavar="COLUMN", help="The text column. Repeat to join several. [default: text, or the model's]"),
 ]
-Label = Annotated[str, Option(metavar="COLUMN", help="The label column.")]
+Label = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="The label column. For several codes, repeat it or give 'code_*'. [default: label]"),
+]
+Split = Annotated[
+    str | None, Option(metavar="SEPARATOR", help="What joins several codes in a cell, such as '|', or none.")
+]
+Blank = Annotated[
+    Literal["skip", "none"] | None, Option(help="none: a blank label means that no code applies. [default: skip]")
+]
+ContextColumns = Annotated[
+    list[str] | None,
+    Option("--context", metavar="COLUMN", help="Also learn from this category, number or text. May be repeated."),
+]
+Codebook = Annotated[
+    Path | None, Option(metavar="FILE", help="A table of the codes: code, name, description, examples, parent, always.")
+]
 Group = Annotated[str | None, Option(metavar="COLUMN", help="Keep rows with one value here on one side of a split.")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of an xlsx file.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The file's encoding, where it is misread.")]
@@ -52,11 +72,50 @@ Json = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
 
 
 def layout(
-    text: list[str] | None, sheet: str | None, encoding: str | None, label: str = "label", group: str | None = None
+    text: list[str] | None,
+    sheet: str | None,
+    encoding: str | None,
+    label: list[str] | None = None,
+    group: str | None = None,
+    *,
+    context: list[str] | None = None,
+    weight: str | None = None,
+    split: str | None = None,
+    blank: str | None = None,
 ) -> "Layout":
     from lexchain.tables import Layout
 
-    return Layout(tuple(text or ["text"]), label, group, sheet, encoding)
+    if split == "":
+        raise LexchainError("--split needs a separator, such as '|', or none.")
+    first, *more = label or ["label"]
+    columns = tuple(more), tuple(dict.fromkeys(context or ())), weight
+    return Layout(tuple(text or ["text"]), first, group, sheet, encoding, *columns, split, blank == "none")
+
+
+def layouts_for(
+    model: "Model", text: list[str] | None, sheet: str | None, encoding: str | None, label: list[str] | None = None
+) -> list["Layout"]:
+    """The layouts to try, in order. What the user does not name is as in training, or else the default."""
+    headers = model.headers
+    texts, labels = (
+        ([text] if text else [list(headers.text), None]),
+        ([label] if label else [list(headers.label), None]),
+    )
+    layouts = (layout(t, sheet, encoding, one, context=list(headers.context)) for t in texts for one in labels)
+    return list(dict.fromkeys(layouts))
+
+
+def open_for(model: "Model", path: Path, text: list[str] | None, sheet: str | None, encoding: str | None) -> "Table":
+    """A table of texts for a model, with a notice if they are in other columns than in training."""
+    from lexchain.data.spelling import fold
+    from lexchain.tables.unlabelled import open_first
+
+    table, trained = open_first(path, layouts_for(model, text, sheet, encoding, ["label"])), model.headers.text
+    if trained and list(map(fold, trained)) != list(map(fold, table.layout.text)):
+        logging.getLogger("lexchain").warning(
+            f"The model was trained on the text in {listed(trained)}, and is given {listed(table.layout.text)}."
+        )
+    return table
 
 
 def slots(arguments: dict[str, Any]) -> dict[str, str | None]:

@@ -27,6 +27,8 @@ def info(model_file: flags.ModelFile, as_json: flags.Json = False) -> None:
             *manifest["chain"].items(),
             ("trained on", f"{manifest['rows']:,} rows, with seed {manifest['seed']}"),
             ("classes", f"{len(classes):,}: {', '.join(classes[:CLASSES_SHOWN])}{more}"),
+            *((role, ", ".join(names)) for role, names in manifest["headers"].items() if names),
+            *([("several codes", f"joined by {manifest['separator']}")] if manifest["separator"] else []),
             ("versions", ", ".join([*versions, f"model format {manifest['format_version']}"])),
         ],
     )
@@ -34,4 +36,7 @@ def info(model_file: flags.ModelFile, as_json: flags.Json = False) -> None:
     if manifest["promise"]:
         terminal.say("\n".join(wording.outlook(Terms(**manifest["promise"]))))
     else:
-        terminal.say("No promise. Train with --max-error, or use sample and certify, to get one.")
+        terminal.say(
+            "Its confidence is a guess. " * manifest["guesses"]
+            + "No promise. Train with --max-error, or use sample and certify, to get one."
+        )

@@ -1,4 +1,3 @@
-import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,6 +20,7 @@ def predict(
     data: flags.DataFile,
     output: flags.Output = None,
     top: Annotated[int, Option(min=1, metavar="N", help="Also write the runners-up, as predicted_2 and so on.")] = 1,
+    wide: Annotated[bool, Option("--wide", help="Also write a 0/1 column and a probability for each code.")] = False,
     text: flags.Text = None,
     sheet: flags.Sheet = None,
     encoding: flags.Encoding = None,
@@ -41,17 +41,19 @@ def predict(
 
     from lexchain.gate import wording
     from lexchain.runtime.files import check_output
-    from lexchain.tables import check_format, open_table
+    from lexchain.tables import check_format
     from lexchain.tasks.predict import decide_table
 
     if output:
         check_format(output)
         check_output(output, [model_file, data, *(plugins or ())])
     model = flags.model(model_file, plugins)
-    table = open_table(data, flags.layout(text, sheet, encoding))
-    with decide_table(model, table, top, scheduler) as (parts, verdict):
+    table = flags.open_for(model, data, text, sheet, encoding)
+    with decide_table(model, table, top, wide, scheduler) as (parts, verdict):
         _write(model, parts, output, table)
     if not model.promise:
+        if model.guesses:
+            terminal.tell("Note: the confidences are guesses. Use `sample` and `certify` to measure this model.")
         return
     terms = model.promise.terms
     if verdict.drifted:
@@ -61,25 +63,28 @@ def predict(
         terminal.tell(_way_out(model_file, data, reading, plugins or [], terms.max_error, terms.confidence))
         raise Exit(DRIFT_EXIT_CODE)
     terminal.tell(wording.promise(terms))
-    if terms.threshold is not None:
+    if terms.expected_share:
         terminal.tell(wording.verdict(verdict))
 
 
 def _write(model: "Model", parts: Iterable["Part"], output: Path | None, like: "Table") -> None:
+    from lexchain.model.decisions import Reason
     from lexchain.tables import add_columns, write_table
     from lexchain.tasks.predict import as_frame
 
-    rows = accepted = 0
+    rows = accepted = by_rule = 0
     with write_table(output, like) as writer, progress.task("Writing") as advance:
         for frame, decisions in parts:
             writer.write(add_columns(frame, as_frame(model, decisions), quiet=rows > 0))
             rows += len(frame)
             accepted += int(decisions.accepted.sum())
+            by_rule += int((decisions.reasons == Reason.RULE).sum())
             advance(len(frame))
     if output:
         terminal.tell(f"Wrote {rows:,} rows to {output}.")
     if model.promise:
-        terminal.tell(f"Accepted {accepted:,} of {rows:,} rows; {rows - accepted:,} go to review.")
+        rules = f"{by_rule:,} were coded by rule; " if by_rule else ""
+        terminal.tell(f"Accepted {accepted:,} of {rows:,} rows; {rules}{rows - accepted - by_rule:,} go to review.")
 
 
 def _way_out(
@@ -95,6 +100,6 @@ def _way_out(
     return (
         "The promise is in doubt, so every row keeps its prediction and goes to review. For a promise on this\n"
         "batch, draw a sample, have its label column filled in, certify it, and predict with the new model:\n"
-        f"  lexchain {shlex.join(sample)}\n"
-        f"  lexchain {shlex.join([*certify, '-o', str(certified)])}"
+        f"  lexchain {terminal.command(sample)}\n"
+        f"  lexchain {terminal.command([*certify, '-o', str(certified)])}"
     )

@@ -127,9 +127,14 @@ def similarity(measure: Measure, wordnet: "WordNet", a: np.ndarray, b: np.ndarra
     return result
 
 
-def fit(classifier: Classifier, features: Features, labels: np.ndarray) -> None:
+def fit(classifier: Classifier, features: Features, labels: np.ndarray, weights: np.ndarray | None = None) -> None:
+    if weights is not None and not classifier.takes_weights:
+        raise LexchainError(
+            f"The classifier {name_of(classifier)!r} cannot take row weights, which weighing, balancing and learning "
+            "from unlabelled texts need. Drop those, or choose another, such as svm."
+        )
     with blaming(classifier):
-        classifier.fit(features, labels)
+        classifier.fit(features, labels, **({} if weights is None else {"weights": weights}))
 
 
 def scores(classifier: Classifier, features: Features, classes: int) -> np.ndarray:

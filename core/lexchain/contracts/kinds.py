@@ -29,6 +29,8 @@ class Plugin(ABC):
     kind: ClassVar[str]
     #: Raise this when the meaning of the saved state changes, and define `migrate` to keep old models.
     state_version: ClassVar[int] = 1
+    #: Modules of other libraries whose releases may change its answers. Its own imports are found without this.
+    relies_on: ClassVar[Sequence[str]] = ()
     #: The run's seed, for a plugin that draws random numbers.
     seed = 0
     # The name and the package or file under which the registry knows it, for messages.

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from lexchain.contracts.spec import Spec, Sum, literal, render
 from lexchain.errors import LexchainError
+from lexchain.runtime.entry_points import spare_pydantic
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Option:
     def _adapter(self) -> Any:
         from pydantic import ConfigDict, TypeAdapter
 
+        spare_pydantic()
         config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
         return TypeAdapter(tuple[self.annotation], config=config)  # type: ignore[name-defined]
 

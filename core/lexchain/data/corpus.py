@@ -10,6 +10,7 @@ import numpy as np
 
 from lexchain.data.arrays import check_offsets, offsets_of, take_runs, tally
 from lexchain.data.strings import Strings
+from lexchain.data.texts import Texts
 from lexchain.runtime.kernels import kernel
 
 if TYPE_CHECKING:
@@ -59,6 +60,11 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.texts)
 
+    @property
+    def columns(self) -> dict[str, list[str]]:
+        """The context: a string for each text under each column's name."""
+        return getattr(self.texts, "columns", {})
+
     def without_stop_words(self) -> tuple[np.ndarray, np.ndarray]:
         """`ids` and `offsets` with the stop words left out."""
         return self._kept
@@ -81,7 +87,7 @@ class Corpus:
         used = _renumber(ids, np.zeros(len(self.words), np.int32))
         words = self.words.take(used)
         stems = words if self.stems is self.words else self.stems.take(used)
-        return Corpus([self.texts[row] for row in rows.tolist()], words, stems, self.is_stop[used], ids, offsets)
+        return Corpus(Texts.of(self.texts).take(rows), words, stems, self.is_stop[used], ids, offsets)
 
 
 @kernel

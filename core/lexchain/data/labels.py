@@ -1,27 +1,40 @@
 """The classes: the one place that spells and numbers labels."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
 from lexchain import limits
+from lexchain.data import codesets
+from lexchain.data.codebook import Code, CodeBook
+from lexchain.data.codesets import NONE
 from lexchain.data.spelling import fold, spell
 from lexchain.errors import LexchainError, listed
 
-#: The number of a blank label, and of no answer.
-NONE = -1
+#: What people write for a text that cannot be coded.
+CANNOT_CODE = "?"
+_WHOLE = re.compile("0|-?[1-9][0-9]*")
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """`classes` keep the type that the user gave them. A class's number is its place there."""
+    """`classes` keep the type that the user gave them. A class's number is its place there.
+
+    With a `separator`, a row may have several codes, which a cell joins by it. Rows' numbers are then a matrix, as
+    in `codesets`, and Python gets its answers in the `form` that it gave: `list`, `set` or `matrix`.
+    """
 
     classes: np.ndarray
+    separator: str | None = None
+    form: str = "list"
+    book: CodeBook | None = None
 
     @classmethod
     def learn(cls, values: Sequence[Any], dtype: Any = None) -> Self:
@@ -32,10 +45,37 @@ class Labels:
             ordered = sorted(classes.values())
         except TypeError as error:
             raise LexchainError("The labels must all be text or all be numbers.") from error
-        if len(ordered) > limits.CLASSES:
-            raise LexchainError(f"There are {len(ordered):,} classes; the limit is {limits.CLASSES:,}. Merge some.")
+        _check_count(len(ordered))
         _notice_merged(counts, classes)
+        _notice_leading_zeros(ordered)
         return cls(np.array(ordered, dtype or (object if ordered and isinstance(ordered[0], str) else None)))
+
+    @classmethod
+    def of_book(cls, book: CodeBook, values: Sequence[Any] = ()) -> Self:
+        """The book's codes, but for the headings that none of `values` uses. Whole numbers stay numbers."""
+        given = _count(values)
+        used = {entry.code for value in given if (entry := _entry(book, spell(value)))}
+        codes: list[Any] = [entry.code for entry in book.codes if entry.code in used or entry.code not in book.headings]
+        _check_count(len(codes))
+        if given and not any(isinstance(value, str) for value in given) and all(map(_WHOLE.fullmatch, codes)):
+            return cls(np.array(sorted(map(int, codes))), book=book)
+        return cls(np.array(sorted(codes), object), book=book)
+
+    @property
+    def several(self) -> bool:
+        return self.separator is not None
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Each class's name in the code book, or an empty one."""
+        entries = (self.book and self.book.find(code) for code in self.spelled)
+        return [entry.name if entry else "" for entry in entries]
+
+    @cached_property
+    def levels(self) -> list[list[str]]:
+        """For each depth of the code book, from the top: each class's ancestor there, or itself if it lies above."""
+        lines = [self.book.lineage(code) for code in self.spelled] if self.book else []
+        return [[line[:depth][-1] for line in lines] for depth in range(1, max(map(len, lines), default=0) + 1)]
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -48,28 +88,73 @@ class Labels:
     def find(self, value: Any) -> int:
         """A label's number, or NONE if it is blank or unknown. A class spelled just so wins."""
         text = spell(value)
-        return self._numbers.get(text, self._numbers.get(fold(text), NONE)) if text else NONE
+        if self.book and (entry := _entry(self.book, text)):
+            text = entry.code
+        spellings = (text, fold(text), _without_point(text)) if text else ()
+        return next((self._numbers[spelling] for spelling in spellings if spelling in self._numbers), NONE)
 
     def number(self, values: Sequence[Any]) -> np.ndarray:
-        """What `find` gives for each."""
-        numbers = {value: self.find(value) for value in set(values)}
-        return np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
+        """What `find` gives for each value or, with several codes, for each item of each value."""
+        flat = [code for codes in values for code in codes or ()] if self.several else values
+        known = {value: self.find(value) for value in set(flat)}
+        numbers = np.fromiter(map(known.__getitem__, flat), np.int64, len(flat))
+        if not self.several:
+            return numbers
+        rows = np.repeat(np.arange(len(values)), [len(codes or ()) for codes in values])
+        return codesets.from_pairs(rows[numbers != NONE], numbers[numbers != NONE], len(values))
+
+    def cells(self, answers: np.ndarray, names: Sequence[str] | None = None) -> list[str | None]:
+        """Each row's answer as a table spells it, or by its `names`. None stands for no class or no code."""
+        words: list[Any] = [*(self.spelled if names is None else names), None]
+        if not self.several:
+            return [words[number] for number in answers.tolist()]
+        _, firsts, places = np.unique(codesets.signatures(answers), return_index=True, return_inverse=True)
+        joined = [str(self.separator).join(words[n] for n in row if n != NONE) for row in answers[firsts].tolist()]
+        return [joined[place] or None for place in places.tolist()]
+
+    def in_kind(self, answers: np.ndarray) -> Any:
+        """The answers in the form of the labels that were given."""
+        if not self.several:
+            return self.classes[answers]
+        if self.form == "matrix":
+            return codesets.as_matrix(answers, len(self)).astype(np.int64)
+        rows, codes = codesets.pairs(answers)
+        flat, ends = self.classes[codes].tolist(), np.searchsorted(rows, np.arange(len(answers) + 1)).tolist()
+        lists = [flat[start:end] for start, end in pairwise(ends)]
+        return list(map(set, lists)) if self.form == "set" else lists
 
     def including(self, values: Sequence[Any]) -> Self:
         """These classes under the same numbers, and after them those that only `values` hold."""
         unknown = Counter({value: rows for value, rows in _count(values).items() if self.find(value) == NONE})
         others = sorted(_commonest_spellings(unknown).values(), key=spell)
-        return replace(self, classes=np.array([*self.classes.tolist(), *others], object)) if others else self
+        wider = replace(self, classes=np.array([*self.classes.tolist(), *others], object)) if others else self
+        _notice_leading_zeros(wider.spelled if others else ())
+        return wider
 
     @staticmethod
     def right(answers: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """Whether each answer is right. No answer is a wrong one."""
+        """Whether each answer is right. No class is a wrong one, and of several codes all must match."""
+        if targets.ndim == 2:
+            return codesets.signatures(answers) == codesets.signatures(targets)
         return (answers == targets) & (answers != NONE)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
         numbered = list(enumerate(self.spelled))
-        return {fold(name): number for number, name in numbered} | {name: number for number, name in numbered}
+        return {spelling(name): number for spelling in (_without_point, fold, str) for number, name in numbered}
+
+
+def _check_count(classes: int) -> None:
+    if classes > limits.CLASSES:
+        raise LexchainError(f"There are {classes:,} classes; the limit is {limits.CLASSES:,}. Merge some.")
+
+
+def _entry(book: CodeBook, text: str) -> Code | None:
+    return book.find(text) or book.find(_without_point(text))
+
+
+def _without_point(text: str) -> str:
+    return re.sub(r"^(-?[0-9]+)[.,]0$", r"\1", text)
 
 
 def _count(values: Sequence[Any]) -> Counter[Any]:
@@ -82,6 +167,11 @@ def _count(values: Sequence[Any]) -> Counter[Any]:
     for value, rows in given.items():
         if text := spell(value):
             counts[text if isinstance(value, str) else value] += rows
+    # pandas writes 110 as 110.0 in a column with a blank. Beside 1.1, though, 1.0 is a code of its own.
+    texts = [label for label in counts if isinstance(label, str)]
+    if not any(re.fullmatch(r"-?[0-9]+[.,][0-9]+", _without_point(text)) for text in texts):
+        for text in texts:
+            counts[_without_point(text)] += counts.pop(text, 0) if _without_point(text) != text else 0
     return counts
 
 
@@ -100,4 +190,13 @@ def _notice_merged(counts: Counter[Any], classes: dict[tuple[bool, str], Any]) -
         logging.getLogger("lexchain").warning(
             f"{changed.total():,} row(s) have a label that differs from another only in case or spaces. "
             f"Read {', '.join(examples)}."
+        )
+
+
+def _notice_leading_zeros(classes: Sequence[Any]) -> None:
+    digits = {label for label in classes if isinstance(label, str) and label.isdecimal()}
+    if padded := sorted(label for label in digits if label[0] == "0" and label != "0" and label.lstrip("0") in digits):
+        logging.getLogger("lexchain").warning(
+            f"The labels {padded[0]!r} and {padded[0].lstrip('0')!r} differ only by leading zeros, and are two "
+            f"classes ({len(padded):,} such pair(s)). A spreadsheet may have dropped the zeros: if so, put them back."
         )

@@ -84,3 +84,9 @@ def hold_out(groups: np.ndarray, share: float, most: int, seed: int) -> Split:
     drawn = one_per_group(groups, seed)
     drawn = drawn[: min(round(len(drawn) * share), most)]
     return Split(np.flatnonzero(~np.isin(groups, groups[drawn])), drawn)
+
+
+def new_texts(split: Split, keys: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """Those of the `candidates`, which are in random order, that the split tests and that are new to it: one a text."""
+    tested = candidates[np.isin(candidates, split.test) & ~np.isin(keys[candidates], keys[split.train])]
+    return tested[np.sort(firsts(keys[tested]))]

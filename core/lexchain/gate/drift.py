@@ -8,8 +8,6 @@ import numpy as np
 
 from lexchain.gate.steps import STEPS
 
-#: A batch with fewer texts is not judged.
-LEAST_ROWS = 50
 #: The chance that each of the two tests calls an ordinary batch significant.
 FALSE_ALARMS = 0.01
 #: The low tails of familiarity that are compared, as shares of all rows.
@@ -60,7 +58,7 @@ class Verdict:
 
 def compare(reference: Evidence, batch: Evidence, max_error: float) -> Verdict:
     """A shift counts only if it is towards worse, significant, and large enough to matter."""
-    if batch.rows < LEAST_ROWS or not reference.rows:
+    if not batch.rows or not reference.rows:
         return Verdict("unchecked")
     signs = (
         _lower_scores(reference.confidence, batch.confidence, LEAST_SCORE_SHIFT * max_error),
@@ -77,7 +75,7 @@ def _lower_scores(reference: np.ndarray, batch: np.ndarray, least: float) -> str
     if found[at] - expected[at] <= max(critical, least):
         return ""
     return (
-        f"{found[at]:.1%} of its texts have a confidence of {at / STEPS:g} or less, against {expected[at]:.1%} expected"
+        f"{found[at]:.1%} of its new texts have a confidence up to {at / STEPS:g}, against {expected[at]:.1%} expected"
     )
 
 
@@ -92,5 +90,5 @@ def _heavier_tail(reference: np.ndarray, batch: np.ndarray, least: float) -> str
         if found - expected > least:
             chance = betainc(theirs[at], ours[at] + 1, theirs[-1] / total)
             if chance < FALSE_ALARMS / len(TAILS):
-                return f"{found:.1%} of its texts are unfamiliar, against {expected:.1%} expected"
+                return f"{found:.1%} of its new texts are unfamiliar, against {expected:.1%} expected"
     return ""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 #: A new word, such as a compound or a typing error, is recognised by this share of its runs of three letters.
 LEAST_KNOWN_TRIGRAMS = 0.5
+MARK = -2
 
 
 class Familiarity:
@@ -26,10 +27,11 @@ class Familiarity:
         self.usage = usage
 
     @classmethod
-    def learn(cls, corpus: Corpus, labels: np.ndarray, classes: int) -> Self:
+    def learn(cls, corpus: Corpus, rows: np.ndarray, labels: np.ndarray, classes: int) -> Self:
+        """Each of the `rows` has the label beside it. One with several codes is listed for each."""
         stems = Vocabulary(corpus.stems)
         ids, offsets = corpus.without_stop_words()
-        ids, offsets = take_runs(ids, offsets, np.argsort(labels, kind="stable"))
+        ids, offsets = take_runs(ids, offsets, rows[np.argsort(labels, kind="stable")])
         class_offsets = offsets[np.searchsorted(np.sort(labels), np.arange(classes + 1))]
         return cls(stems, tally(stems.find(corpus.stems)[ids], class_offsets, len(stems)).T.tocsr())
 
@@ -44,8 +46,14 @@ class Familiarity:
             words = corpus.stems.take(new)
             known = self._trigrams.count(words.codes.view(np.int32), words.offsets).sum(axis=1)
             recognised[new] = known >= np.maximum(LEAST_KNOWN_TRIGRAMS * (np.diff(words.offsets) - 2), 1)
+        # A known ? or ! makes no text familiar.
+        stems = np.where((stems[:, None] == self._marks).any(axis=1), MARK, stems)
         cells = usage.data, usage.indices, usage.indptr
         return _measure(*corpus.without_stop_words(), stems, recognised, predicted, *cells, *self._weights)
+
+    @cached_property
+    def _marks(self) -> np.ndarray:
+        return np.setdiff1d(self.stems.find(["?", "!"]), -1)
 
     @cached_property
     def _trigrams(self) -> Ngrams:
@@ -85,8 +93,10 @@ def _measure(
     for text in range(len(predicted)):
         familiar = total = 0.0
         for word in ids[offsets[text] : offsets[text + 1]]:
-            any_recognised[text] |= recognised[word]
             stem = stems[word]
+            if stem == MARK:
+                continue
+            any_recognised[text] |= recognised[word]
             if stem < 0:
                 total += new_weight
                 continue

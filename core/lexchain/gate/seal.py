@@ -10,9 +10,10 @@ from lexchain.errors import LexchainError
 from lexchain.gate.steps import STEPS
 from lexchain.gate.threshold import START_SHARES
 
-_SEAL = re.compile(
-    rf"(\d{{1,9}})of(\d{{1,9}})-(\d{{1,10}})-(\w{{8}})-((?:\d{{1,5}}-){{{len(START_SHARES)}}})\w{{8}}", re.ASCII
-)
+_COUNTS = r"(\d{1,9})of(\d{1,9})(?:r([1-4]))?"
+_SEAL = re.compile(rf"{_COUNTS}-(\d{{1,10}})-(\w{{8}})-((?:\d{{1,5}}-){{{len(START_SHARES)}}})\w{{8}}", re.ASCII)
+#: The share of the risk that each look at a sample may take. Each later one doubles the sample.
+LOOKS = (0.7, 0.2, 0.07, 0.03)
 _WHOLE = "Certify needs the sample whole and labelled, since the rows that people skip are the hard ones."
 
 
@@ -29,9 +30,16 @@ class Draw:
     seed: int
     model: str
     starts: tuple[int, ...]
+    #: Counted from 1. A sample of model format 1 has 0: it takes all the risk, and cannot be extended.
+    look: int = 1
+
+    @property
+    def risk(self) -> float:
+        return LOOKS[self.look - 1] if self.look else 1.0
 
     def seal(self, place: int, text: str) -> str:
-        head = "-".join(map(str, [f"{place}of{self.size}", self.seed, self.model, *self.starts]))
+        count = f"{place}of{self.size}" + (f"r{self.look}" if self.look else "")
+        head = "-".join(map(str, [count, self.seed, self.model, *self.starts]))
         # Spreadsheets change line ends and spaces, and the model does not mind.
         return f"{head}-{short_hash(head, self.batch, unicodedata.normalize('NFC', text).split())}"
 
@@ -43,9 +51,9 @@ def check_seals(rows: Sequence[str], texts: Sequence[str], batches: Sequence[str
     for number, (row, text, batch, seal) in enumerate(zip(rows, texts, batches, seals, strict=True), 1):
         if not (match := _SEAL.fullmatch(seal)) or not re.fullmatch("b[0-9a-f]{16}", batch):
             raise LexchainError(f"Row {number:,} of the sample was added, or lost its batch or seal. Undo that.")
-        place, size, seed = map(int, match.group(1, 2, 3))
-        starts = sorted((min(int(start), STEPS) for start in match[5].split("-")[:-1]), reverse=True)
-        draw = Draw(batch, size, seed, match[4], tuple(starts))
+        place, size, seed = map(int, match.group(1, 2, 4))
+        starts = sorted((min(int(start), STEPS) for start in match[6].split("-")[:-1]), reverse=True)
+        draw = Draw(batch, size, seed, match[5], tuple(starts), int(match[3] or 0))
         if draw.seal(place, text) != seal or not 1 <= place <= size:
             raise LexchainError(
                 f"Row {number:,} of the sample (row {row} of the batch) was added or changed. Fill in only the "

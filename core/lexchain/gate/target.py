@@ -38,6 +38,10 @@ class Target:
             raise LexchainError("A confidence level belongs to a promise. Also give a maximum error, such as 0.05.")
         return None if max_error is None else cls.parse(max_error, confidence)
 
+    def with_risk(self, share: float) -> Self:
+        """The same error, for a test that may take only this share of the risk of a false promise."""
+        return self if share == 1 else type(self)(self.max_error, 1 - (1 - self.confidence) * share)
+
     @property
     def least_rows(self) -> int:
         """The fewest rows that can show the target to be met, if none of them is wrong."""

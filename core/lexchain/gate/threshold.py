@@ -30,7 +30,7 @@ def starts_of(counts: np.ndarray) -> np.ndarray:
 def split_pilot(standings: np.ndarray, target: Target) -> tuple[np.ndarray, slice]:
     """Starting points from the first few of some rows in random order, and the rows that are left to test."""
     pilot = min(len(standings) // PILOT_EVERY, PILOT_ROWS) if len(standings) >= 2 * target.least_rows else 0
-    starts = starts_of(np.bincount(standings[:pilot].clip(0), minlength=STEPS + 1))
+    starts = starts_among(standings[:pilot])
     return starts if pilot else np.zeros_like(starts), slice(pilot, None)
 
 
@@ -54,6 +54,10 @@ def lowest_threshold(standings: np.ndarray, wrong: np.ndarray, starts: np.ndarra
         if not passed.all():
             risk = 0.0
     return lowest
+
+
+def starts_among(standings: np.ndarray) -> np.ndarray:
+    return starts_of(np.bincount(standings.clip(0), minlength=STEPS + 1))
 
 
 def choose_threshold(

@@ -1,9 +1,13 @@
 """The promise and the verdict in plain words. The promise is never stated without its condition."""
 
-from lexchain.gate.drift import LEAST_ROWS, Verdict
+from lexchain.gate.drift import Verdict
 from lexchain.gate.promise import Terms
 
-_ORIGINS = {"held_out": "held out from training", "file": "given for calibration"}
+_ORIGINS = {
+    "cross_validated": "distinct texts that were cross-validated",
+    "held_out": "that were held out from training",
+    "file": "that were given for calibration",
+}
 
 
 def _percent(share: float) -> str:
@@ -11,30 +15,34 @@ def _percent(share: float) -> str:
 
 
 def promise(terms: Terms) -> str:
-    if terms.threshold is None:
+    if not terms.expected_share:
         return f"No promise: {_obstacle(terms)} Until then, every row goes to review."
-    return (
+    statement = (
         f"Promise: with {_percent(terms.confidence)} confidence, at most {_percent(terms.max_error)} of the "
         f"accepted rows are wrong, {_condition(terms)}."
     )
+    if terms.threshold is None:
+        return f"{statement} It covers only texts that training has seen. For new ones, {_obstacle(terms)}"
+    return statement
 
 
 def _condition(terms: Terms) -> str:
-    rows = f"{terms.calibration_rows:,}"
+    rows = f"{terms.calibration_rows + terms.repeat_rows * (terms.basis in ('file', 'sample')):,}"
     if terms.basis == "sample":
         return f"in the batch {terms.batch}, of which {rows} random rows were labelled, or rows drawn like it"
     each = ", one from each group" if terms.grouped else ""
-    return f"for rows drawn like the {rows} that were {_ORIGINS[terms.basis]}{each}"
+    return f"for rows drawn like the {rows} {_ORIGINS[terms.basis]}{each}"
 
 
 def _obstacle(terms: Terms) -> str:
     target, needed, rows = _percent(terms.max_error), terms.target.least_rows, terms.calibration_rows
     unit = "groups" if terms.grouped else "rows"
     more = {
-        "held_out": f"label more {unit} (a fifth of them is held out)",
         "file": f"give more calibration {unit}",
-        "sample": "draw a larger sample",
-    }[terms.basis]
+        "sample": "double the sample with `sample --extend`",
+    }.get(terms.basis, f"label more {unit}")
+    if not rows and not terms.repeat_rows and terms.basis == "cross_validated":
+        return "none of the rows is a random sample that people labelled. Draw one with `sample`, and `certify` it."
     if rows < needed:
         return (
             f"to show an error of at most {target} with {_percent(terms.confidence)} confidence takes at least "
@@ -52,11 +60,17 @@ def _obstacle(terms: Terms) -> str:
 
 
 def outlook(terms: Terms) -> list[str]:
-    """The promise, the share that it will accept, and what other targets would give."""
+    """The promise, its basis, the share that it will accept, and what other targets would give."""
     lines = [promise(terms)]
-    if terms.threshold is not None:
-        which = f"a confidence of at least {terms.threshold:g}" if terms.threshold else "any known word"
-        lines.append(f"Expect about {terms.expected_share:.0%} of such rows to be accepted: those with {which}.")
+    if terms.expected_share and terms.basis == "cross_validated":
+        lines.append("It rests on cross-validation with a margin, not on an exact test. `certify` gives an exact one.")
+    if terms.expected_share:
+        kinds = []
+        if terms.threshold is not None:
+            kinds.append(f"familiar texts with a confidence of at least {terms.threshold:g}")
+        if terms.repeat_share:
+            kinds.append(f"{terms.repeat_share:.0%} of those that repeat a training text, which were tested apart")
+        lines.append(f"Expect about {terms.expected_share:.0%} of such rows to be accepted: {', and '.join(kinds)}.")
     others = ", ".join(f"{share:.0%} at {_percent(error)}" for error, share in terms.estimates)
     return [*lines, f"Estimates of the accepted share at other maximum errors, not promises: {others}."]
 
@@ -67,5 +81,5 @@ def verdict(found: Verdict) -> str:
     if found.drifted:
         return f"Drift: this batch differs from the rows that the promise rests on: {'; '.join(found.signs)}."
     if found.drift == "unchecked":
-        return f"Drift is unchecked: that takes at least {LEAST_ROWS} texts. The threshold alone decided."
+        return "Drift is unchecked: there are no new texts to compare."
     return "No drift detected. That is no proof that the condition holds: some shifts leave no trace in the texts."

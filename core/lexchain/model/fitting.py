@@ -2,29 +2,36 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from lexchain.contracts import calls
-from lexchain.contracts.training import Training
+from lexchain.contracts.kinds import Reliability, family
+from lexchain.contracts.training import Training, Trial
+from lexchain.data import codesets
 from lexchain.data.corpus import Corpus
 from lexchain.data.dataset import Dataset
-from lexchain.data.splits import hold_out, one_per_group
 from lexchain.errors import LexchainError
-from lexchain.gate.familiarity import Familiarity
+from lexchain.gate.repeats import Opinions, learn_repeats
 from lexchain.gate.target import Target
-from lexchain.model.calibration import HELD_OUT_SHARE, MOST_ROWS, calibrate, check_apart
+from lexchain.gate.typicality import Typicality
+from lexchain.model.calibration import PLENTY, Record, check_apart, from_sample, from_training, lengths_of, set_aside
+from lexchain.model.decisions import Decisions
 from lexchain.model.model import Model
 from lexchain.model.preprocessing import Preprocessor
+from lexchain.model.scrutiny import Scrutiny
 from lexchain.registry.chain import Chain
 from lexchain.registry.registry import Registry
 from lexchain.runtime import progress
 from lexchain.runtime.threads import thread_map
 
-#: Picks a chain, given the rows that it will be trained on. It never sees a calibration row.
+#: Picks a chain, given the rows that it will be trained on. It never sees a row that is set aside.
 ChooseChain = Callable[[Dataset], Chain]
+#: Adds rows that only teach, given the chain and the rows that it will be trained on.
+Teach = Callable[[Chain, Dataset], Dataset]
+
+CONTEXT = "0.5*context"
 
 
 def chain_defaults(target: Target | None) -> dict[str, str]:
@@ -32,11 +39,19 @@ def chain_defaults(target: Target | None) -> dict[str, str]:
     return {"reliability": "meta"} if target else {}
 
 
+def with_context(chain: Chain, registry: Registry, rows: Dataset) -> Chain:
+    """The chain, with a representation for the rows' other columns unless it has one."""
+    parts = family(registry.create("representation", chain.representation)) if rows.texts.columns else []
+    if not parts or any(getattr(part, "uses_columns", False) for part in parts):
+        return chain
+    return chain.model_copy(update={"representation": f"{chain.representation} + {CONTEXT}"})
+
+
 def prepare(
     chain: Chain, registry: Registry, rows: Dataset, seed: int = 0, corpus: Corpus | None = None
 ) -> tuple[Preprocessor, Training]:
     """All that fitting a chain starts from. `corpus` is what its preprocessor makes of the rows, if at hand."""
-    preprocessor = Preprocessor.of(chain, registry, seed)
+    chain, preprocessor = with_context(chain, registry, rows), Preprocessor.of(chain, registry, seed)
     corpus = preprocessor(rows.texts) if corpus is None else corpus
     preprocessor.check_trainable(corpus)
     representation, classifier = (chain.create(registry, slot, seed) for slot in ("representation", "classifier"))
@@ -51,44 +66,82 @@ def train(
     *,
     target: Target | None = None,
     calibration: Dataset | None = None,
+    teach: Teach | None = None,
 ) -> Model:
-    """Fit a chain. With a `target`, make a promise on `calibration`, or on a fifth that is held out first."""
+    """Fit a chain. A `target` is promised on `calibration`, on a fifth of plentiful rows, or by cross-validation."""
     if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
         raise LexchainError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
-    seed = int(seed)
-    if calibration and not target:
-        raise LexchainError("Calibration rows back a promise. Also give a maximum error, such as 0.05.")
-    if not target:
-        return _fit(chain, registry, rows, seed)
+    seed, held_out = int(seed), None
     if calibration:
+        if not target:
+            raise LexchainError("Calibration rows back a promise. Also give a maximum error, such as 0.05.")
         check_apart(rows, calibration)
-        held_out = calibration.take(one_per_group(calibration.units, seed))
-    else:
-        split = hold_out(rows.units, HELD_OUT_SHARE, MOST_ROWS, seed)
-        rows, held_out = rows.take(split.train), rows.take(split.test)
-    model = _fit(chain, registry, rows, seed)
-    return replace(model, promise=calibrate(model, held_out, target, "file" if calibration else "held_out"))
-
-
-def _fit(chain: Chain | ChooseChain, registry: Registry, rows: Dataset, seed: int) -> Model:
+    elif target and rows.sampled.any() and (teach or len(np.unique(rows.units[rows.sampled])) >= PLENTY):
+        rows, held_out = set_aside(rows, seed)
     chain = chain if isinstance(chain, Chain) else chain(rows)
-    with progress.task("Training", 5) as advance:
-        preprocessor, training = prepare(chain, registry, rows, seed)
-        reliability = chain.create(registry, "reliability", seed)
-        advance(1)
-        training.represent()
-        advance(1)
+    if teach:
+        # What it adds was learned from every labelled row, so none of those is new to any fold.
+        rows = teach(chain, rows)
+        rows = replace(rows, train_only=np.ones(len(rows), bool))
+    model, record = _fit(chain, registry, rows, seed, all_folds=bool(target) and calibration is held_out is None)
+    if not target:
+        return model
+    promise = (
+        from_sample(model, calibration, target) if calibration else from_training(model, rows, record, target, held_out)
+    )
+    return replace(model, promise=promise)
 
-        def fit_reliability() -> None:
-            with calls.blaming(reliability):
-                reliability.fit(training)
 
-        def run(job: Callable[[], Any]) -> Any:
-            fitted = job()
-            advance(1)
-            return fitted
+def _fit(chain: Chain, registry: Registry, rows: Dataset, seed: int, all_folds: bool) -> tuple[Model, Record]:
+    preprocessor, training = prepare(chain, registry, rows, seed)
+    training, reliability = replace(training, all_folds=all_folds), chain.create(registry, "reliability", seed)
+    with progress.task("Training", len(fits := training.first_fits()) + 1) as advance:
+        thread_map(lambda fit: (fit(), advance(1)), fits)
+        final = next(iter(training.held_out(lambda trial: trial.training) if training.costly else ()), training)
+        predictor = final.fit()
+        confidence = _fit_reliability(reliability, training)
+        scrutiny, record = _scrutinise(Scrutiny.of(final), training, confidence)
+    chain, guesses = with_context(chain, registry, rows), not len(record.rows)
+    parts = preprocessor, predictor, reliability, scrutiny
+    return Model(chain, registry, rows.labels, *parts, len(final.corpus), seed, rows.headers, guesses), record
 
-        learn_words = partial(Familiarity.learn, training.corpus, training.labels, training.class_count)
-        jobs: list[Callable[[], Any]] = [training.fit, fit_reliability, learn_words]
-        predictor, _, familiarity = thread_map(run, jobs)
-    return Model(chain, registry, rows.labels, preprocessor, predictor, reliability, len(rows), seed, familiarity)
+
+def _fit_reliability(reliability: Reliability, training: Training) -> np.ndarray:
+    """Returns the confidence of each held-out row."""
+    confidence = np.zeros(len(training.corpus))
+    with calls.blaming(reliability):
+        rows, values = reliability.cross_fit(training)
+        confidence[rows] = values
+        if not ((confidence >= 0) & (confidence <= 1)).all():
+            raise ValueError("its confidences hold NaN or a value outside 0 to 1")
+    return confidence
+
+
+def _scrutinise(scrutiny: Scrutiny, training: Training, confidence: np.ndarray) -> tuple[Scrutiny, Record]:
+    """Learn from the folds what is typical and how repeats fare, and decide their rows as the model would."""
+
+    def measure(trial: Trial) -> tuple[Trial, Scrutiny, Any]:
+        own = Scrutiny.of(trial.training)
+        return trial, own, own.signals(trial.answers)
+
+    trials, rows = training.held_out(measure, runs=training.ready), training.dataset
+    right = np.concatenate([np.empty(0, bool), *(trial.right for trial, _, _ in trials)])
+    signals = np.concatenate([np.empty((0, 3)), *(measured[0] for _, _, measured in trials)])
+    # As by Laplace's rule, on the right answers; and a class that the rows do not hold yet may still turn up.
+    ceiling = (right.sum() + 1) / (right.sum() + 3) if len(right) else 1.0
+    learned: dict[str, Any] = {"typicality": Typicality.learn(signals[right]), "ceiling": float(ceiling)}
+    parts = [
+        replace(own, **learned).decide(trial.answers, confidence[trial.rows], *measured)
+        for trial, own, measured in trials
+    ]
+    decisions = Decisions.joined(parts or [Decisions(rows.targets[:0], *np.empty((5, 0), np.int16))])
+    order, usual = np.argsort(decisions.keys), (right.sum() + 1) / (len(right) + 2)
+    opinions = Opinions(
+        decisions.keys[order], codesets.signatures(decisions.best)[order], decisions.confidence[order], usual
+    )
+    answers = codesets.signatures(rows.targets)
+    repeats, cases, chances = learn_repeats(
+        rows.keys, answers, lengths_of(rows.texts), rows.sampled, opinions, training.seed
+    )
+    held_out = np.concatenate([np.empty(0, int), *(trial.rows for trial, _, _ in trials)])
+    return replace(scrutiny, repeats=repeats, **learned), Record(held_out, decisions, right, cases, chances)

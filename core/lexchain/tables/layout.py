@@ -12,3 +12,11 @@ class Layout:
     group: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    #: Further label columns. Any label column may be a pattern, such as `code_*`.
+    more_labels: tuple[str, ...] = ()
+    context: tuple[str, ...] = ()
+    weight: str | None = None
+    #: What joins several codes in a cell, or `none` to keep cells whole.
+    split: str | None = None
+    #: Whether a blank label means that no code applies, and not that nobody coded the row.
+    blank_is_none: bool = False

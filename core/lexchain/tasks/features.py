@@ -12,6 +12,7 @@ from lexchain.contracts import calls
 from lexchain.contracts.kinds import Representation, name_of
 from lexchain.data.dataset import Dataset
 from lexchain.data.features import Features
+from lexchain.data.texts import Texts
 from lexchain.errors import NoFeaturesError, PluginError
 from lexchain.model.fitting import prepare
 from lexchain.model.model import Model
@@ -32,7 +33,7 @@ class NamedFeatures:
 
     @classmethod
     def fit(
-        cls, chain: Chain, registry: Registry, texts: list[str], labels: Any, seed: int
+        cls, chain: Chain, registry: Registry, texts: Texts, labels: Any, seed: int
     ) -> tuple[Self, Features, np.ndarray]:
         """Learn from the labelled texts, or from all if `labels` is None.
 
@@ -42,7 +43,9 @@ class NamedFeatures:
         preprocessor, training = prepare(chain, registry, rows, seed)
         representation = training.representation
         try:
-            features = calls.fit_transform(representation, training.corpus, None if labels is None else rows.targets)
+            features = calls.fit_transform(
+                representation, training.corpus, None if labels is None else np.unique_inverse(rows.strata)[1]
+            )
         except PluginError as error:
             if labels is not None:
                 raise

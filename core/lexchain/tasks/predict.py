@@ -3,11 +3,13 @@
 import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, BinaryIO
 
-from lexchain.data.labels import NONE
+import numpy as np
+
+from lexchain.data import codesets
 from lexchain.errors import LexchainError
 from lexchain.gate.drift import Evidence, Verdict
 from lexchain.model.decisions import Decisions, Reason
@@ -24,65 +26,126 @@ if TYPE_CHECKING:
 
 Part = tuple["pl.DataFrame", Decisions]
 
+PART_ROWS = 100_000
+PART_CHANCES = 2**23
+NO_EVIDENCE = Evidence()
 
-def decide_batch(model: Model, texts: Sequence[str], top: int = 1) -> tuple[Decisions, Verdict]:
+
+def decide_batch(model: Model, texts: Sequence[str], top: int = 1, wide: bool = False) -> tuple[Decisions, Verdict]:
     """Decide and judge a batch that fits in memory."""
-    decisions = model.decide(texts, top)
-    verdict = model.judge(model.evidence(texts, decisions))
-    return decisions.under(verdict), verdict
+    batch, (decisions, evidence) = _Batch(model), _decide(model, top, wide, texts)
+    batch.add(decisions, evidence)
+    return batch.settle(decisions, 0), batch.verdict
 
 
 def as_frame(model: Model, decisions: Decisions) -> "pl.DataFrame":
     """The columns that `predict` adds. A blank text gets no label."""
     import polars as pl
 
-    classes = pl.Series([*model.labels.classes.tolist(), None])
-    best, *others = (classes.gather(column % len(classes)) for column in decisions.classes.T)
-    columns = {"predicted": best, "confidence": pl.Series(decisions.confidence)}
-    columns["confidence"].scatter((decisions.best == NONE).nonzero()[0], None)
+    labels = model.audit.labels if model.audit else model.labels
+    has_names, blank = any(labels.names), np.flatnonzero(decisions.reasons == Reason.EMPTY)
+
+    def answers(numbers: np.ndarray, suffix: str = "") -> dict[str, "pl.Series"]:
+        if labels.several:
+            column = pl.Series(labels.cells(numbers), dtype=pl.String)
+        else:
+            # An auditor's own label may be text among numbers.
+            column = pl.Series([*labels.classes.tolist(), None], strict=False).gather(numbers % (len(labels) + 1))
+        names = (
+            {f"predicted_name{suffix}": pl.Series(labels.cells(numbers, labels.names), dtype=pl.String)}
+            if has_names
+            else {}
+        )
+        return {f"predicted{suffix}": column, **names}
+
+    columns = answers(decisions.best) | {"confidence": pl.Series(decisions.confidence)}
+    if len(blank):
+        columns["confidence"].scatter(blank, None)
+    if model.promise or model.rules:
+        words = [reason.decision if model.promise or reason is Reason.RULE else None for reason in Reason]
+        columns["decision"] = pl.Series(words).gather(decisions.reasons)
     if model.promise:
-        columns["decision"] = pl.Series(["accept", "review"]).gather(decisions.reasons.clip(max=1))
-        columns["reason"] = pl.Series([r.name.lower() if r else None for r in Reason]).gather(decisions.reasons)
-    return pl.DataFrame(columns | {f"predicted_{place}": column for place, column in enumerate(others, 2)})
+        columns["reason"] = pl.Series([reason.shown for reason in Reason]).gather(decisions.reasons)
+    for place, numbers in enumerate(() if decisions.others is None else decisions.others.T, 2):
+        columns |= answers(numbers, f"_{place}")
+    if decisions.chances is not None:
+        given = codesets.as_matrix(decisions.best, len(labels)).astype(np.int8)
+        for number, code in enumerate(model.labels.spelled):
+            wide = pl.Series(given[:, number]), pl.Series(decisions.chances[:, number].round(4))
+            columns[f"has_{code}"], columns[f"probability_{code}"] = (c.clone().scatter(blank, None) for c in wide)
+    return pl.DataFrame(columns)
 
 
 @contextmanager
 def decide_table(
-    model: Model, table: "Table", top: int = 1, scheduler: str | None = None
+    model: Model, table: "Table", top: int = 1, wide: bool = False, scheduler: str | None = None
 ) -> Iterator[tuple[Iterator[Part], Verdict]]:
     """The table's rows with their decisions, in order, and the verdict on all of them.
 
     A model with a promise spools its decisions to disk until it has the verdict, and then reads the table again.
     """
-    batches = ahead((frame, table.texts(frame)) for frame in table.batches())
-    decide = partial(_decide, model, top)
+    from lexchain.tables import texts_of
+
+    size = min(PART_ROWS, PART_CHANCES // len(model.labels)) if wide else PART_ROWS
+    batches = ahead((frame, texts_of(table, frame)) for frame in table.batches(size))
+    decide = partial(_decide, model, top, wide)
     decided = map_in_order(scheduler, decide, batches) if scheduler else ((f, decide(t)) for f, t in batches)
     if not model.promise:
         yield ahead((frame, decisions) for frame, (decisions, _) in decided), Verdict("unchecked")
         return
     with writing_to("a temporary file"), TemporaryFile() as spool:
-        total = Evidence()
+        batch = _Batch(model)
         with progress.task("Predicting") as advance:
             for frame, (decisions, evidence) in decided:
                 pickle.dump(decisions, spool)
-                total += evidence
+                batch.add(decisions, evidence)
                 advance(len(frame))
-        verdict = model.judge(total)
-        yield _replay(table, spool, verdict), verdict
+        yield _replay(table, size, spool, batch), batch.verdict
 
 
-def _decide(model: Model, top: int, texts: Sequence[str]) -> tuple[Decisions, Evidence]:
-    decisions = model.decide(texts, top)
-    return decisions, model.evidence(texts, decisions)
+class _Batch:
+    """What is known of a whole batch once each part has been added."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._evidence, self._rows = model, NO_EVIDENCE, 0
+        self._audited: list[np.ndarray] = []
+
+    def add(self, decisions: Decisions, evidence: Evidence) -> None:
+        if self._model.audit:
+            rows = np.flatnonzero(np.isin(decisions.keys, self._model.audit.keys))
+            self._audited.append(np.stack([rows + self._rows, decisions.keys[rows]]))
+        self._evidence = self._evidence + evidence if self._rows else evidence
+        self._rows += len(decisions)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self._model.judge(self._evidence)
+
+    def settle(self, decisions: Decisions, start: int) -> Decisions:
+        """The last word on the part that begins at the row `start`. People's answers win."""
+        if self._model.audit and self.verdict.is_certified_batch:
+            return self._model.audit.apply(decisions, self._places - start)
+        return decisions.under(self.verdict)
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        assert self._model.audit
+        return self._model.audit.places(*np.hstack(self._audited))
 
 
-def _replay(table: "Table", spool: BinaryIO, verdict: Verdict) -> Iterator[Part]:
+def _decide(model: Model, top: int, wide: bool, texts: Sequence[str]) -> tuple[Decisions, Evidence]:
+    decisions = model.decide(texts, top, chances=wide)
+    return decisions, model.evidence(texts, decisions) if model.promise else NO_EVIDENCE
+
+
+def _replay(table: "Table", size: int, spool: BinaryIO, batch: _Batch) -> Iterator[Part]:
     changed = LexchainError(f"{table.name} changed while it was being read. Run the command again.")
-    end = spool.tell()
+    start, end = 0, spool.tell()
     spool.seek(0)
-    for frame in ahead(table.batches()):
+    for frame in ahead(table.batches(size)):
         if spool.tell() == end or len(decisions := pickle.load(spool)) != len(frame):
             raise changed
-        yield frame, decisions.under(verdict)
+        yield frame, batch.settle(decisions, start)
+        start += len(frame)
     if spool.tell() != end:
         raise changed

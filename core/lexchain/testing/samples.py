@@ -9,6 +9,7 @@ import numpy as np
 
 from lexchain.data.dataset import Dataset
 from lexchain.data.labels import Labels
+from lexchain.data.texts import Texts
 from lexchain.errors import LexchainError
 
 ODD = [
@@ -58,7 +59,7 @@ class Sample:
     def dataset(self) -> Dataset:
         """Not through `Dataset.of`, which would spare the plugin the empty texts."""
         labels = Labels(np.arange(self.labels.max() + 1))
-        return Dataset(self.texts, self.labels.copy(), labels, np.arange(len(self.texts)))
+        return Dataset(Texts(self.texts), self.labels.copy(), labels, np.arange(len(self.texts)))
 
     def take(self, rows: np.ndarray) -> "Sample":
         return Sample.of([self.texts[row] for row in rows], self.labels[rows].tolist())

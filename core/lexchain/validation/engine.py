@@ -3,9 +3,8 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from threading import Lock
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from lexchain.model import fitting
 from lexchain.model.preprocessing import Preprocessor
 from lexchain.registry.chain import Chain
 from lexchain.registry.registry import Registry
+from lexchain.runtime.memo import Memo
 from lexchain.runtime.threads import thread_map
 
 T = TypeVar("T")
@@ -59,8 +59,7 @@ class Engine:
     rows: Dataset
     seed: int = 0
     target: Target | None = None
-    _locks: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
-    _done: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    _memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     def run(self, chains: Sequence[Chain], splits: Sequence[Split]) -> list[list[Cell]]:
         """Every chain on every split, on all cores: `cells[chain][split]`."""
@@ -89,7 +88,7 @@ class Engine:
             except (LexchainError, MemoryError) as error:
                 return _failed(error)
             return Cell(
-                np.where(self._blank[split.test], -1, cell.predicted).astype(np.int32),
+                np.where(self._blank[split.test], -1, cell.predicted.T).T.astype(np.int32),
                 cell.fit_seconds + seconds * len(split.train) / len(corpus),
                 cell.predict_seconds + seconds * len(split.test) / len(corpus),
                 cell.accepted,
@@ -108,7 +107,7 @@ class Engine:
             classifier = chain.create(self.registry, "classifier", self.seed)
             predictor, fitted_in = _timed(lambda: training.fit(classifier))
             answers, answered_in = _timed(lambda: predictor.answer(test, features))
-            return Cell(answers.predicted, learning + fitted_in, applying + answered_in)
+            return Cell(answers.given, learning + fitted_in, applying + answered_in)
 
         return attempt
 
@@ -135,10 +134,7 @@ class Engine:
         return preprocessor.stem(tokens, stems), 0 if self.target else tokenizing + stemming
 
     def _once(self, key: Hashable, work: Callable[[], T]) -> tuple[T, float]:
-        with self._locks.setdefault(key, Lock()):
-            if key not in self._done:
-                self._done[key] = _timed(work)
-            return self._done[key]
+        return self._memo(key, lambda: _timed(work))
 
 
 def _timed(work: Callable[[], T]) -> tuple[T, float]:

@@ -4,14 +4,33 @@ from typing import Any
 
 import numpy as np
 
+from lexchain.data import codesets
+from lexchain.data.codesets import NONE
+from lexchain.data.labels import Labels
+
 CALIBRATION_BINS = 10
 
 
+def shared_codes(truth: np.ndarray, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row and the number of every code that both sides give."""
+    if truth.ndim == 1:
+        return codesets.pairs(np.where(truth == predicted, truth, NONE))
+    return codesets.pairs(np.where((truth[:, :, None] == predicted[:, None, :]).any(axis=2), truth, NONE))
+
+
+def row_f1(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Each row's F1 over its codes. No code on either side is a match."""
+    both = (truth != NONE).sum(axis=1) + (predicted != NONE).sum(axis=1)
+    return np.where(both, 2 * np.bincount(shared_codes(truth, predicted)[0], minlength=len(both)) / both.clip(1), 1)
+
+
 def class_scores(truth: np.ndarray, predicted: np.ndarray, classes: int) -> dict[str, np.ndarray]:
-    """Each class's precision, recall, F1 and support, for labels numbered from 0. A prediction of -1 is none."""
-    hits = np.bincount(truth[truth == predicted], minlength=classes)
-    support = np.bincount(truth, minlength=classes)
-    answered = np.bincount(predicted[predicted >= 0], minlength=classes)
+    """Each class's precision, recall, F1 and support, for labels numbered from 0. A prediction of -1 is none.
+
+    Both may be matrices of several codes a row.
+    """
+    hits = np.bincount(shared_codes(truth, predicted)[1], minlength=classes)
+    support, answered = (np.bincount(codesets.pairs(side)[1], minlength=classes) for side in (truth, predicted))
     return {
         "precision": hits / np.maximum(answered, 1),
         "recall": hits / np.maximum(support, 1),
@@ -25,8 +44,16 @@ def overall_scores(truth: np.ndarray, predicted: np.ndarray, classes: int) -> di
     """Accuracy, and macro means over the classes that occur on either side, as scikit-learn takes them."""
     scores = class_scores(truth, predicted, classes)
     occurs = scores["support"] + scores["predicted"] > 0
-    macro = {f"macro_{name}": float(scores[name][occurs].mean()) for name in ("precision", "recall", "f1")}
-    return {"accuracy": float((truth == predicted).mean()), **macro}
+    macro = {
+        f"macro_{name}": float(scores[name][occurs].sum() / max(occurs.sum(), 1))
+        for name in ("precision", "recall", "f1")
+    }
+    overall = {"accuracy": float(Labels.right(predicted, truth).mean()), **macro}
+    if truth.ndim == 2:
+        both = scores["support"] + scores["predicted"]
+        overall["micro_f1"] = float((scores["f1"] * both).sum() / max(both.sum(), 1))
+        overall["sample_f1"] = float(row_f1(truth, predicted).mean())
+    return overall
 
 
 def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:

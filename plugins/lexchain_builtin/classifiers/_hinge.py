@@ -20,10 +20,19 @@ READ_AHEAD = 32
 
 
 def solve(
-    rows: Rows, norms: np.ndarray, positive: np.ndarray, order: np.ndarray, c: float, tol: float, weights: np.ndarray
+    rows: Rows,
+    norms: np.ndarray,
+    positive: np.ndarray,
+    order: np.ndarray,
+    ridges: np.ndarray,
+    tol: float,
+    weights: np.ndarray,
 ) -> bool:
-    """Fill `weights`, which starts at 0. True once no row's projected gradient exceeds `tol`."""
-    duals, ridge = np.zeros(len(positive)), 1 / (2 * c)
+    """Fill `weights`, which starts at 0. True once no row's projected gradient exceeds `tol`.
+
+    A row's ridge is 1 / (2 * C * its weight).
+    """
+    duals = np.zeros(len(positive))
     least = max(LEAST_NEWCOMERS, int(len(order) * NEWCOMER_SHARE))
     first = max(least, 3 * int(np.count_nonzero(positive)))
     working = np.concatenate([order[:first], order[first:][positive[order[first:]]]])
@@ -31,8 +40,8 @@ def solve(
     for round_ in range(MAX_ROUNDS):
         # There is no use in precision while other rows are still far off.
         aim, epochs = max(tol, worst / 4), SMALL_EPOCHS if len(working) < small else 1
-        _descend(rows, norms, positive, working, ridge, aim, epochs, round_, duals, weights)
-        gradients = _gradients(rows, positive, ridge, duals, weights)
+        _descend(rows, norms, positive, working, ridges, aim, epochs, round_, duals, weights)
+        gradients = _gradients(rows, positive, ridges, duals, weights)
         if (worst := float(gradients.max())) <= tol:
             return True
         # Every support stays: descending only on those that are off makes the intercept swing.
@@ -78,7 +87,7 @@ def _descend(
     norms: np.ndarray,
     positive: np.ndarray,
     working: np.ndarray,
-    ridge: float,
+    ridges: np.ndarray,
     tol: float,
     epochs: int,
     seed: int,
@@ -103,13 +112,13 @@ def _descend(
             for unit in range(start, stop):
                 score += values[unit] * _dot(right, np.uint64(units[unit]), weights)
             sign = 1.0 if positive[row] else -1.0
-            gradient = sign * score - 1 + ridge * duals[row]
+            gradient = sign * score - 1 + ridges[row] * duals[row]
             if duals[row] == 0 and gradient >= 0:
                 continue
             worst = max(worst, abs(gradient))
             working[kept] = row
             kept += 1
-            step = max(-duals[row], -gradient / (norms[row] + ridge))
+            step = max(-duals[row], -gradient / (norms[row] + ridges[row]))
             duals[row] += step
             factor = np.float32(sign * step)
             _add(plain, row, factor, weights)
@@ -121,7 +130,9 @@ def _descend(
 
 
 @unchecked_kernel
-def _gradients(rows: Rows, positive: np.ndarray, ridge: float, duals: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _gradients(
+    rows: Rows, positive: np.ndarray, ridges: np.ndarray, duals: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
     """The size of each row's projected gradient."""
     plain, left, right = rows
     unit_scores = np.empty(len(right[2]) - 1, np.float32)
@@ -130,6 +141,6 @@ def _gradients(rows: Rows, positive: np.ndarray, ridge: float, duals: np.ndarray
     sizes = np.empty(len(duals), np.float32)
     for row in range(len(duals)):
         score = _dot(plain, np.uint64(row), weights) + _dot(left, np.uint64(row), unit_scores)
-        gradient = (score if positive[row] else -score) - 1 + ridge * duals[row]
+        gradient = (score if positive[row] else -score) - 1 + ridges[row] * duals[row]
         sizes[row] = abs(gradient) if duals[row] else max(0.0, -gradient)
     return sizes

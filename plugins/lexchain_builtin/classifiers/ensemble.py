@@ -35,20 +35,28 @@ class Ensemble(Classifier):
                 f"ensemble has {len(self.members)} members and {len(self.weights)} weights. Give one for each."
             )
 
-    def fit(self, features: Features, labels: np.ndarray) -> None:
+    @property
+    def takes_weights(self) -> bool:  # type: ignore[override]
+        return all(member.takes_weights for member in self.members)
+
+    @property
+    def takes_several(self) -> bool:  # type: ignore[override]
+        return all(member.takes_several for member in self.members)
+
+    def fit(self, features: Features, labels: np.ndarray, **row_weights: np.ndarray) -> None:
         self.members_ = [member.fresh() for member in self.members]
         self.blocks_ = [_readable_blocks(member, features) for member in self.members]
         for member, view in self._views(features):
-            member.fit(view, labels)
-        step = max(1, SCORES_AT_ONCE // (int(labels.max()) + 1))
+            member.fit(view, labels, **row_weights)
+        step = max(1, SCORES_AT_ONCE // (labels.shape[1] if labels.ndim == 2 else int(labels.max()) + 1))
         sample = features[np.random.default_rng(self.seed).permutation(len(labels))[: min(step, SCALE_ROWS)]]
         weights = self.weights or [1.0] + [LATER_WEIGHT] * (len(self.members) - 1)
         self.factors_ = [
-            weight / _usual_lead(np.asarray(member.scores(view)))
+            weight / _usual_lead(np.asarray(member.scores(view)), labels.ndim == 2)
             for weight, (member, view) in zip(weights, self._views(sample), strict=True)
         ]
-        outvoted = []
-        for start in range(0, len(labels), step):
+        outvoted = [np.empty(0, np.int64)]
+        for start in range(0, len(labels), step) if labels.ndim == 1 else ():
             (first, total), truth = self._vote(features[start : start + step]), labels[start : start + step]
             lost = (first.argmax(axis=1) == truth) & (total.argmax(axis=1) != truth)
             outvoted.append(_signatures(first[lost], total[lost]))
@@ -82,7 +90,9 @@ def _readable_blocks(member: Classifier, features: Features) -> list[int]:
     return [block for block in every if not features.blocks[block].has_negatives()] or every
 
 
-def _usual_lead(scores: np.ndarray) -> float:
+def _usual_lead(scores: np.ndarray, several: bool) -> float:
+    if several:
+        return float(np.abs(scores).mean(dtype=np.float64)) or 1.0
     second, best = np.partition(scores, -2, axis=1)[:, -2:].T
     return float((best - second).mean(dtype=np.float64)) or 1.0
 

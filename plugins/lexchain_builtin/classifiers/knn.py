@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -16,14 +16,29 @@ class Knn(Classifier):
     k: the number of neighbours.
     """
 
+    state_version = 2
+    takes_several = takes_weights = True
+
     k: Annotated[int, Ge(1), Le(10_000)] = 10
 
-    def fit(self, features: Features, labels: np.ndarray) -> None:
-        from scipy.sparse import diags_array
+    def fit(self, features: Features, labels: np.ndarray, weights: np.ndarray | None = None) -> None:
+        from scipy.sparse import csr_array, diags_array
 
         self.examples_ = Weights(features.premultiply(diags_array(inverse_lengths(features), format="csr")).T)
-        self.labels_ = labels.astype(np.int32)
-        self.shares_ = (np.bincount(labels) / len(labels)).astype(np.float32)
+        weights = np.ones(len(labels)) if weights is None else weights
+        rows, classes = np.nonzero(labels) if labels.ndim == 2 else (np.arange(len(labels)), labels)
+        self.votes_ = csr_array((weights[rows].astype(np.float32), (rows, classes)), (len(labels), classes.max() + 1))
+        self.shares_ = (self.votes_.sum(axis=0) / weights.sum()).astype(np.float32)
+        # With several codes, a neighbour also votes against those that it lacks.
+        self.against_ = (weights / 2 * (labels.ndim == 2)).astype(np.float32)
+
+    @classmethod
+    def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
+        from scipy.sparse import csr_array
+
+        labels, ones = state["labels_"], np.ones(len(state.pop("labels_")), np.float32)
+        state["votes_"] = csr_array((ones, (np.arange(len(ones)), labels)), (len(ones), len(state["shares_"])))
+        state["against_"] = 0 * ones
 
     def neighbours(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
         """Rows x k: the nearest training rows, nearest first, and their cosines. Ties go to the earlier row."""
@@ -37,8 +52,10 @@ class Knn(Classifier):
         return nearest, cosines * inverse_lengths(features)[:, None]
 
     def scores(self, features: Features) -> np.ndarray:
+        from scipy.sparse import csr_array
+
         nearest, cosines = self.neighbours(features)
+        says, offsets = cosines.clip(0) / self.k, np.arange(len(nearest) + 1) * nearest.shape[1]
+        votes = csr_array((says.ravel(), nearest.ravel(), offsets), (len(nearest), len(self.against_))) @ self.votes_
         # A trace of each class's share decides where no neighbour is alike.
-        scores = np.tile(self.shares_ * np.float32(1e-6), (len(features), 1))
-        np.add.at(scores, (np.arange(len(features))[:, None], self.labels_[nearest]), cosines.clip(0) / self.k)
-        return scores
+        return votes.toarray() - (says * self.against_[nearest]).sum(axis=1)[:, None] + self.shares_ * np.float32(1e-6)

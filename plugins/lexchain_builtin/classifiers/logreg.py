@@ -21,20 +21,24 @@ class Logreg(Linear):
     C: Annotated[float, Gt(0)] = 10.0
     tol: Annotated[float, Gt(0)] = 0.001
 
-    def fit(self, features: Features, labels: np.ndarray) -> None:
+    def fit(self, features: Features, labels: np.ndarray, weights: np.ndarray | None = None) -> None:
+        if labels.ndim == 2:
+            self.against_rest(features, labels, weights)
+            return
+        costs = self.C * (np.ones(len(labels)) if weights is None else weights)
         rows, norms, classes = rows_of(features), features.squared_norms() + 1, int(labels.max()) + 1
-        weights = np.zeros((features.shape[1] + 1, classes), np.float32)
-        # The dual is a distribution over the classes for each row: weights = C * features.T @ (truth - duals).
+        matrix = np.zeros((features.shape[1] + 1, classes), np.float32)
+        # The dual is a distribution over the classes for each row: matrix = features.T @ (costs * (truth - duals)).
         duals = np.zeros((len(labels), classes), np.float32)
         duals[np.arange(len(labels)), labels] = 1
         random = np.random.default_rng(self.seed)
         for _ in range(MAX_EPOCHS):
-            gap, loss = _epoch(rows, norms, labels, random.permutation(len(labels)), self.C, duals, weights)
-            if gap <= self.tol * (loss + np.einsum("ij,ij->i", weights, weights).sum() / (2 * self.C)):
+            gap, loss = _epoch(rows, norms, labels, random.permutation(len(labels)), costs, duals, matrix)
+            if gap <= self.tol * (loss + np.einsum("ij,ij->i", matrix, matrix).sum() / 2):
                 break
         else:
             logging.getLogger("lexchain").warning("logreg did not converge. Lower its C, or scale the features.")
-        self.keep(weights[:-1], weights[-1])
+        self.keep(matrix[:-1], matrix[-1])
 
 
 @unchecked_kernel
@@ -67,7 +71,7 @@ def _epoch(
     norms: np.ndarray,
     labels: np.ndarray,
     order: np.ndarray,
-    c: float,
+    costs: np.ndarray,
     duals: np.ndarray,
     weights: np.ndarray,
 ) -> tuple[float, float]:
@@ -76,7 +80,7 @@ def _epoch(
     vector = np.empty(classes, np.float32)
     total_gap = total_loss = 0.0
     for row in order:
-        vector[:] = 0
+        vector[:], c = 0, costs[row]
         _visit(rows, np.uint64(row), weights, vector, np.bool_(False))
         top, mass = vector[0], 0.0
         for score in vector:
@@ -84,7 +88,7 @@ def _epoch(
         for score in vector:
             mass += np.exp(score - top)
         normaliser = np.float32(top + np.log(mass))
-        total_loss += normaliser - vector[labels[row]]
+        total_loss += c * (normaliser - vector[labels[row]])
         gap = distance = 0.0
         for label in range(classes):
             dual, log_chance = duals[row, label], vector[label] - normaliser
@@ -92,7 +96,7 @@ def _epoch(
                 gap += dual * (np.log(dual) - log_chance)
             vector[label] = np.exp(log_chance) - dual
             distance += vector[label] ** 2
-        total_gap += gap
+        total_gap += c * gap
         if distance > 0:
             step = min(1.0, (max(gap, 0.0) + distance) / (distance * (2 + c * norms[row])))
             for label in range(classes):

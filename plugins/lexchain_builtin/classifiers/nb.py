@@ -21,13 +21,19 @@ class Nb(Linear):
     variant: Literal["multinomial", "complement"] = "multinomial"
     priors: Literal["observed", "equal"] = "observed"
 
-    def fit(self, features: Features, labels: np.ndarray) -> None:
+    def fit(self, features: Features, labels: np.ndarray, weights: np.ndarray | None = None) -> None:
         from scipy.sparse import csr_array
 
         for block in features.blocks:
             if block.has_negatives():
                 raise LexchainError(f"nb cannot take the negative values of {block.name!r}. Use svm or logreg.")
-        membership = csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
+        if labels.ndim == 2:
+            self.slopes_: np.ndarray = np.concatenate(
+                [np.diff(pair.slopes_) for pair in self.against_rest(features, labels, weights)]
+            )
+            return
+        weights = np.ones(len(labels)) if weights is None else weights
+        membership = csr_array((weights.astype(np.float32), (labels, np.arange(len(labels)))))
         counts = features.premultiply(membership).astype(np.float64)
         sizes, smoothing = counts.sum(axis=1), self.alpha * features.shape[1]
         # Each log-likelihood splits into a sparse weight, a slope per class, and a part that all classes share.
@@ -39,7 +45,7 @@ class Nb(Linear):
             counts.data = np.log1p(counts.data / (np.maximum(totals - counts.data, 0) + self.alpha))
             slopes = np.log(sizes.sum() - sizes + smoothing)
         has_priors = self.variant == "multinomial" and self.priors == "observed"
-        self.keep(counts.T, np.log(np.bincount(labels) / len(labels)) * has_priors)
+        self.keep(counts.T, np.log(np.bincount(labels, weights) / weights.sum()) * has_priors)
         self.slopes_ = (slopes - slopes.mean()).astype(np.float32)
 
     def scores(self, features: Features) -> np.ndarray:

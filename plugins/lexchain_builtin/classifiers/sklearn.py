@@ -38,9 +38,18 @@ class Sklearn(Classifier):
 
         return not get_tags(build_estimator(self.estimator, "classifier")).input_tags.positive_only
 
-    def fit(self, features: Features, labels: np.ndarray) -> None:
+    @property
+    def takes_weights(self) -> bool:  # type: ignore[override]
+        from sklearn.utils.validation import has_fit_parameter
+
+        return bool(has_fit_parameter(build_estimator(self.estimator, "classifier"), "sample_weight"))
+
+    def fit(self, features: Features, labels: np.ndarray, weights: np.ndarray | None = None) -> None:
         self.estimator_ = build_estimator(self.estimator, "classifier", self.seed)
-        self._call("fit", features, labels)
+        # The shape `ovo` is a score for each pair of classes. It changes nothing that is learned.
+        shapes = [name for name in self.estimator_.get_params() if name.endswith("decision_function_shape")]
+        self.estimator_.set_params(**dict.fromkeys(shapes, "ovr"))
+        self._call("fit", features, labels, **({} if weights is None else {"sample_weight": weights}))
 
     def scores(self, features: Features) -> np.ndarray:
         classes = self.estimator_.classes_
@@ -53,7 +62,7 @@ class Sklearn(Classifier):
             return self._call("predict_proba", features)
         return (self._call("predict", features)[:, None] == classes).astype(float)
 
-    def _call(self, method: str, features: Features, *labels: np.ndarray) -> Any:
+    def _call(self, method: str, features: Features, *labels: np.ndarray, **weights: np.ndarray) -> Any:
         from sklearn.utils import get_tags
 
         matrix = features.tocsr().astype(np.float64)
@@ -65,4 +74,4 @@ class Sklearn(Classifier):
                 )
             matrix = matrix.toarray()
         with _one_at_a_time, _thread_pools().limit(limits=1):
-            return getattr(self.estimator_, method)(matrix, *labels)
+            return getattr(self.estimator_, method)(matrix, *labels, **weights)

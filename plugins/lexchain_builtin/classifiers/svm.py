@@ -20,22 +20,24 @@ class Svm(Linear):
     C: Annotated[float, Gt(0)] = 0.5
     tol: Annotated[float, Gt(0)] = 0.1
 
-    def fit(self, features: Features, labels: np.ndarray) -> None:
+    def fit(self, features: Features, labels: np.ndarray, weights: np.ndarray | None = None) -> None:
         from scipy.sparse import csc_array
 
         rows, norms, width = rows_of(features), features.squared_norms() + 1, features.shape[1]
         order = np.random.default_rng(self.seed).permutation(len(labels))
-        classes = int(labels.max()) + 1
+        classes = int(labels.max()) + 1 if labels.ndim == 1 else labels.shape[1]
+        ridges = 1 / (2 * self.C * (np.ones(len(labels)) if weights is None else weights))
 
         def fit_class(label: int) -> tuple[np.ndarray, np.ndarray, float, bool]:
-            weights = np.zeros(width + 1, np.float32)
-            converged = solve(rows, norms, labels == label, order, self.C, self.tol, weights)
+            plane = np.zeros(width + 1, np.float32)
+            positive = labels == label if labels.ndim == 1 else np.ascontiguousarray(labels[:, label])
+            converged = solve(rows, norms, positive, order, ridges, self.tol, plane)
             # A row that joined the solution and left again leaves rounding errors behind.
-            sizes = np.abs(weights[:-1])
+            sizes = np.abs(plane[:-1])
             used = np.flatnonzero(sizes > sizes.max() * np.finfo(np.float32).eps)
-            return weights[used], used.astype(np.int32), weights[-1], converged
+            return plane[used], used.astype(np.int32), plane[-1], converged
 
-        if classes == 2:
+        if classes == 2 and labels.ndim == 1:
             value, used, intercept, converged = second = fit_class(1)
             fitted = [(-value, used, -intercept, converged), second]
         else:

@@ -71,6 +71,8 @@ class Memory:
             -(spread * np.log(spread + 1e-300)).sum(axis=1),
             *(self.class_sizes[classes[:, :2]] / len(self.labels)).T,
         ]
+        if answers.choice:
+            own += [answers.margins, np.log(answers.choice.whole + 1e-9), (answers.choice.codes >= 0).sum(axis=1)]
         others = thread_map(lambda part: part(answers), [self._neighbours, self._opinions, self._words])
         return np.column_stack(own + [column for part in others for column in part])
 

@@ -1,5 +1,5 @@
 import math
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from annotated_types import Ge, Le, MinLen
@@ -18,6 +18,7 @@ from lexchain.plugin import (
     thread_map,
 )
 from lexchain_builtin.classifiers.logreg import Logreg
+from lexchain_builtin.reliabilities._curve import fit_curve, terms
 from lexchain_builtin.reliabilities._judge import Judges, fit_judges, leads
 from lexchain_builtin.reliabilities._statistics import Memory, best_classes, shares
 
@@ -28,8 +29,8 @@ ENOUGH_ANSWERS = 30_000
 #: Each statistic enters as this many straight pieces between its quantiles, so its effect may bend.
 PIECES = 4
 CALIBRATION_FOLDS = 3
-#: The odds that a repeated text is right are taken to be at least this many times those of a new text.
-REPEAT_ODDS = 1.5
+#: With fewer wrong answers to learn from, the margin alone does better.
+LEAST_ERRORS = 30
 
 
 class Cases(NamedTuple):
@@ -37,6 +38,7 @@ class Cases(NamedTuple):
 
     rows: np.ndarray
     right: np.ndarray
+    margins: np.ndarray
     classes: np.ndarray
     scores: np.ndarray
     statistics: np.ndarray
@@ -55,18 +57,27 @@ class Meta(Reliability):
     folds: the number of folds.
     """
 
+    state_version = 2
+
     data: Annotated[list[MetaData], MinLen(1)] | MetaData = ["statistics", "distribution"]
     scope: Literal["global", "local"] = "global"
     learner: Classifier = Logreg.unchecked(C=0.25)
     folds: Annotated[int, Ge(2), Le(100)] = 5
 
     def fit(self, training: Training) -> None:
-        runs = min(self.folds, math.ceil(ENOUGH_ANSWERS * self.folds / len(training.labels)))
-        found = training.held_out(self._cases, self.folds, runs)
+        self._fit(training)
+
+    def cross_fit(self, training: Training) -> tuple[np.ndarray, np.ndarray]:
+        return self._fit(training) if self.folds == Meta.folds else super().cross_fit(training)
+
+    def _fit(self, training: Training) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the rows that it learned from, and their confidences from judges that did not."""
+        runs = max(training.ready, math.ceil(ENOUGH_ANSWERS * self.folds / len(training.labels)))
+        found = training.held_out(self._cases, self.folds, min(self.folds, runs))
         self.judges_: Judges = {}
-        self.unit_, self.curve_ = 1.0, np.zeros(2)
         if not found:
-            return
+            self.unit_, self.curve_ = fit_curve(training, np.empty(0), np.empty(0, bool))
+            return np.empty(0, int), np.empty(0)
         cases = Cases(*map(np.concatenate, zip(*found, strict=True)))
         margins = cases.scores[:, 0] - cases.scores[:, 1]
         self.unit_ = _unit(margins)
@@ -76,16 +87,23 @@ class Meta(Reliability):
         features = self._features(cases.classes, cases.scores, cases.statistics, original, training.class_count)
         self.judges_, unseen_leads = self._learn(features, cases)
         self.curve_ = fit_logistic(_terms(unseen_leads), cases.right)[1]
-        if not self.judges_ or self.curve_[1] <= 0:
+        if not self.judges_ or self.curve_[1] <= 0 or (~cases.right).sum() < LEAST_ERRORS:
             # There are too few errors to learn from, and the margin is all that is left.
             self.judges_ = {}
-            self.curve_ = fit_logistic(_terms(margins / self.unit_), cases.right)[1].clip([-np.inf, 0])
-        elif self._uses("statistics"):
+            self.unit_, self.curve_ = fit_curve(training, cases.margins, cases.right)
+            return cases.rows, logistic(terms(cases.margins, self.unit_), self.curve_)
+        if self._uses("statistics"):
             self.memory_ = Memory.of(training).to_state()
+        return cases.rows, logistic(_terms(unseen_leads), self.curve_)
+
+    @classmethod
+    def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
+        if not state["judges_"]:  # The curve on the margin had no square root.
+            state["curve_"] = np.insert(state["curve_"], 1, 0)
 
     def confidence(self, answers: Answers) -> np.ndarray:
         if not self.judges_:
-            return logistic(_terms(answers.margins / self.unit_), self.curve_)
+            return logistic(terms(answers.margins, self.unit_), self.curve_)
         classes, scores = best_classes(answers)
         statistics = np.zeros((len(classes), 1))
         if self._uses("statistics"):
@@ -98,24 +116,11 @@ class Meta(Reliability):
 
     def _cases(self, trial: Trial) -> Cases:
         classes, scores = best_classes(trial.answers)
-        if not self._uses("statistics"):
-            return Cases(trial.rows, trial.right, classes, scores, np.zeros((len(classes), 1)))
-        memory, unit = Memory.of(trial.training), _unit(trial.answers.margins)
-        statistics = memory.statistics(trial.answers, classes, scores, unit)
-        cases = Cases(trial.rows, trial.right, classes, scores, statistics)
-        if not (count := _echoes_needed(trial.right, statistics[:, -1] > 0)):
-            return cases
-        rows = np.random.default_rng(self.seed).permutation(len(trial.training.labels))[:count]
-        answers = trial.predictor.answer(trial.training.corpus.take(rows))
-        classes, scores = best_classes(answers)
-        echoes = Cases(
-            np.delete(np.arange(len(trial.rows) + len(trial.training.labels)), trial.rows)[rows],
-            answers.predicted == trial.training.labels[rows],
-            classes,
-            scores,
-            memory.statistics(answers, classes, scores, unit),
-        )
-        return Cases(*map(np.concatenate, zip(cases, echoes, strict=True)))
+        statistics = np.zeros((len(classes), 1))
+        if self._uses("statistics"):
+            unit = _unit(scores[:, 0] - scores[:, 1])
+            statistics = Memory.of(trial.training).statistics(trial.answers, classes, scores, unit)
+        return Cases(trial.rows, trial.right, trial.answers.margins, classes, scores, statistics)
 
     def _features(
         self, classes: np.ndarray, scores: np.ndarray, statistics: np.ndarray, original: Features | None, width: int
@@ -149,16 +154,6 @@ class Meta(Reliability):
             return judges
 
         return thread_map(fit_without, range(-1, CALIBRATION_FOLDS))[0], unseen_leads
-
-
-def _echoes_needed(right: np.ndarray, repeats: np.ndarray) -> int:
-    """How many training rows to ask again, so that a repeated text is right more often than a new one.
-
-    A code book lists a title twice only to give it two codes, while real answers repeat with the same code.
-    Without this, a code book would teach that a repeated text is wrong.
-    """
-    odds = REPEAT_ODDS * right[~repeats].sum() / ((~right[~repeats]).sum() + 1)
-    return int(np.clip(odds * (~right[repeats]).sum() - right[repeats].sum(), 0, len(right)))
 
 
 def _unit(margins: np.ndarray) -> float:

@@ -58,7 +58,7 @@ class Oriented(Representation):
         options["entities"] = False
 
     @property
-    def relies_on(self) -> tuple[str, ...]:
+    def relies_on(self) -> tuple[str, ...]:  # type: ignore[override]
         return ("spacy", "en_core_web_sm") if self.parser == "spacy" else ("textblob",)
 
     @abstractmethod

@@ -7,8 +7,19 @@ from typing import Any
 from lexchain.contracts.kinds import Plugin
 from lexchain.errors import PluginError
 
+
+def _from_format_1(manifest: dict[str, Any]) -> None:
+    """One label a row, no code book, no context, and nothing to judge an answer by but its words."""
+    manifest |= {"separator": None, "headers": {}, "guesses": False}
+    parts = manifest["parts"]
+    parts |= dict.fromkeys(["book", "always", "chooser", "profile", "typicality", "repeats", "audit"])
+    parts |= {"form": "list", "ceiling": 1.0}
+    if parts["reference"]:
+        parts["reference"]["dict"].append(["trusted", []])
+
+
 #: Step n changes a manifest of format n + 1, in place, into one of the next format.
-STEPS: list[Callable[[dict[str, Any]], None]] = []
+STEPS: list[Callable[[dict[str, Any]], None]] = [_from_format_1]
 FORMAT_VERSION = len(STEPS) + 1
 
 

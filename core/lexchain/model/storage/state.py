@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lexchain.contracts.against_rest import AgainstRest
 from lexchain.contracts.join import Join
 from lexchain.contracts.kinds import Plugin, is_state, name_of, option_values, state_of
 from lexchain.contracts.spec import Spec, parse
@@ -22,7 +23,7 @@ from lexchain.registry.sources import changes, sources_of
 #: Types that take themselves apart with `to_parts`, and check what they are given in `from_parts`.
 COMPOSITES: dict[str, Any] = {"vocabulary": Vocabulary, "ngrams": Ngrams, "weights": Weights}
 #: Plugins that belong to the core, and so to no package's hooks.
-CORE_PLUGINS: dict[str, type[Plugin]] = {"+": Join}
+CORE_PLUGINS: dict[str, type[Plugin]] = {"+": Join, "against the rest": AgainstRest}
 
 
 class Encoder:

@@ -1,17 +1,21 @@
 """Why a model gave a text its label, found by deleting each word and asking again."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from lexchain.contracts import calls
 from lexchain.contracts.kinds import Representation, family, name_of
+from lexchain.contracts.predictor import Answers
+from lexchain.data import codesets
 from lexchain.data.corpus import Corpus
-from lexchain.data.texts import as_texts
+from lexchain.data.spelling import spell
+from lexchain.data.texts import Texts, clean
 from lexchain.errors import LexchainError
+from lexchain.model.decisions import Decisions, Reason
 from lexchain.model.model import BATCH_CHARACTERS, Model
 from lexchain.tasks.explain.spans import Span, find_words, without
 from lexchain.tasks.predict import as_frame
@@ -28,6 +32,7 @@ WHY = {
     None: "Its confidence reaches the {threshold:.2%} that the promise of at most {errors} errors needs. "
     "In a batch it still goes to review if the batch as a whole has drifted.",
     "unsure": "Its confidence is below the {threshold:.2%} that the promise of at most {errors} errors needs.",
+    "unfamiliar": "It is unlike the training texts of its class.",
     "empty": "There is no text to judge.",
     "unknown_words": "The model knows none of its words, so the label is a guess.",
     "no_promise": "The calibration rows were too few, or too often wrong, to promise at most {errors} errors. "
@@ -37,12 +42,23 @@ WHY = {
 
 @dataclass(frozen=True)
 class Word:
-    """`effect` is how much of the label's lead goes when the word is deleted from all its `spans`."""
+    """`effect` is how much of the label's lead goes when the word is deleted from all its `spans`.
+
+    A context column counts as a word, `name=value`, with no span.
+    """
 
     word: str
     effect: float
     label_without: Any
     spans: list[Span]
+
+
+@dataclass(frozen=True)
+class CodeWords:
+    code: Any
+    probability: float
+    words_for: list[Word]
+    words_against: list[Word]
 
 
 @dataclass(frozen=True)
@@ -60,70 +76,101 @@ class Explanation:
     words_against: list[Word]
     words_untried: int
     notes: dict[str, list[str]]
+    #: With several codes: the words of each code that was given, or else of the likeliest.
+    codes: list[CodeWords]
 
     def to_dict(self) -> dict[str, Any]:
         """What `lexchain explain --json` prints."""
         return asdict(self)
 
 
-def explain(model: Model, text: str) -> Explanation:
+def explain(model: Model, text: str, context: Mapping[str, Any] | None = None) -> Explanation:
     if not isinstance(text, str):
         raise LexchainError(f"explain takes one text, not a {type(text).__name__}. Call it for each text.")
-    row = as_frame(model, model.decide(as_texts([text]), top=2)).row(0, named=True)
-    places = find_words(text, model.preprocessor.tokenizer)
-    tried, notes = [], {}
-    if places:
-        answers = model.answer([text])
-        label, scores = int(answers.predicted[0]), answers.scores
-        chosen = _shortlist(model, text, places, label)
-        after, labels = _ask(model, (without(text, places[word]) for word in chosen), label, len(text))
-        effects = _lead(scores, label) - after
-        effects[np.abs(effects) <= ROUNDING * np.abs(scores).max()] = 0
-        found = zip(chosen, effects.tolist(), model.labels.classes[labels].tolist(), strict=True)
-        tried = [Word(word, effect, instead, places[word]) for word, effect, instead in found]
-        notes = _notes(model, answers.corpus)
-    tried.sort(key=lambda word: -abs(word.effect))
+    cells = {name: spell(value) for name, value in (context or {}).items() if name in model.headers.context}
+    one, several = Texts([text], {name: [cell] for name, cell in cells.items()}), model.labels.several
+    decisions = model.decide(Texts(clean(one), one.columns), 1 if several else 2, chances=several)
+    row, places = as_frame(model, decisions).row(0, named=True), find_words(text, model.preprocessor.tokenizer)
+    sides, notes, untried = [], {}, 0
+    if places and decisions.reasons[0] != Reason.RULE:
+        answers = model.answer(one)
+        given = codesets.pairs(answers.given)[1].tolist() or [int(answers.predicted[0])]
+        chosen = _shortlist(model, text, cells, places, int(answers.predicted[0]))
+        words: dict[str, list[Span]] = {word: places[word] for word in chosen} | {
+            f"{n}={cell}": [] for n, cell in cells.items() if cell
+        }
+        variants = chain(
+            ((without(text, places[word]), cells) for word in chosen),
+            ((text, cells | {name: ""}) for name, cell in cells.items() if cell),
+        )
+        after, instead = _ask(model, variants, given, len(text))
+        effects = _leads(answers, given) - after
+        effects[np.abs(effects) <= ROUNDING * np.abs(answers.scores).max()] = 0
+        for label, column in zip(given, effects.T.tolist(), strict=True):
+            tried = [Word(*found) for found in zip(words, column, instead, words.values(), strict=True)]
+            tried.sort(key=lambda word: -abs(word.effect))
+            chance = row["confidence"] if decisions.chances is None else round(float(decisions.chances[0, label]), 4)
+            both = [word for word in tried if word.effect > 0], [word for word in tried if word.effect < 0]
+            sides.append(CodeWords(model.labels.classes.tolist()[label], chance, *both))
+        sides.sort(key=lambda side: -side.probability)
+        notes, untried = _notes(model, answers.corpus), len(places) - len(chosen)
     return Explanation(
         text=text,
         predicted=row["predicted"],
         confidence=row["confidence"],
-        runner_up=row["predicted_2"],
+        runner_up=row.get("predicted_2"),
         decision=row.get("decision"),
         reason=row.get("reason"),
-        why=_why(model, row.get("reason")),
-        words_for=[word for word in tried if word.effect > 0],
-        words_against=[word for word in tried if word.effect < 0],
-        words_untried=len(places) - len(tried),
+        why=_why(model, decisions),
+        words_for=sides[0].words_for if sides else [],
+        words_against=sides[0].words_against if sides else [],
+        words_untried=untried,
         notes=notes,
+        codes=sides if several else [],
     )
 
 
-def _why(model: Model, reason: str | None) -> str | None:
+def _why(model: Model, decisions: Decisions) -> str | None:
+    if (reason := Reason(decisions.reasons[0])) is Reason.RULE:
+        return "The code book gives this answer its code by rule."
     if model.promise is None:
         return None
-    terms = model.promise.terms
-    return WHY[reason].format(threshold=terms.threshold, errors=f"{100 * terms.max_error:g}%")
+    terms, why = model.promise.terms, WHY[reason.shown]
+    if reason is Reason.CONTRADICTED:
+        why = "People gave this very text another label."
+    elif decisions.seen[0] >= 0 and reason <= Reason.UNSURE:
+        why = (
+            f"Training has seen this text, and people agreed on its label {'too rarely' if reason else 'often enough'} "
+        )
+        why += "for the promise of at most {errors} errors."
+    return why.format(threshold=terms.threshold, errors=f"{100 * terms.max_error:g}%")
 
 
-def _lead(scores: np.ndarray, label: int) -> np.ndarray:
-    """The label's score above its rivals': half against the best of them, and half against their mean.
+def _leads(answers: Answers, labels: list[int]) -> np.ndarray:
+    """Each label's score above its rivals': half against the best of them, and half against their mean.
 
-    A score alone would not do: those of naive Bayes all rise when a text gets shorter.
+    A score alone would not do: those of naive Bayes all rise when a text gets shorter. Several codes have no rivals.
     """
-    rivals = np.delete(scores, label, axis=1).astype(np.float64)
-    return scores[:, label] - (rivals.max(axis=1) + rivals.mean(axis=1)) / 2
+    own = answers.scores[:, labels].astype(np.float64)
+    if answers.choice:
+        return own
+    rivals = np.delete(answers.scores, labels, axis=1).astype(np.float64)
+    return own - (rivals.max(axis=1) + rivals.mean(axis=1))[:, None] / 2
 
 
-def _ask(model: Model, texts: Iterable[str], label: int, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """The label's lead in each text, and each one's own label. The texts are made a batch at a time."""
-    waiting, results = iter(texts), []
+def _ask(
+    model: Model, variants: Iterable[tuple[str, dict[str, str]]], labels: list[int], length: int
+) -> tuple[np.ndarray, list[Any]]:
+    """The labels' leads in each variant, and each one's own answer. The variants are made a batch at a time."""
+    waiting, results = iter(variants), []
     while batch := list(islice(waiting, max(1, BATCH_CHARACTERS // length))):
-        results += model.each_batch(batch, lambda got: np.column_stack([_lead(got.scores, label), got.predicted]))
-    leads, labels = np.concatenate(results).T
-    return leads, labels.astype(int)
+        texts = Texts((text for text, _ in batch), {name: [cells[name] for _, cells in batch] for name in batch[0][1]})
+        results += model.each_batch(texts, lambda got: (_leads(got, labels), got.given))
+    leads, given = map(codesets.stacked, zip(*results, strict=True))
+    return leads, model.labels.cells(given) if model.labels.several else model.labels.classes[given].tolist()
 
 
-def _shortlist(model: Model, text: str, places: dict[str, list[Span]], label: int) -> list[str]:
+def _shortlist(model: Model, text: str, cells: dict[str, str], places: dict[str, list[Span]], label: int) -> list[str]:
     """The words to delete from the whole text: all, or those that matter most among their neighbours."""
     words, size = list(places), max(SHORTEST_LIST, TRIED_CHARACTERS // len(text))
     if len(words) <= size:
@@ -135,8 +182,8 @@ def _shortlist(model: Model, text: str, places: dict[str, list[Span]], label: in
         passage = text[first : end + CONTEXT_CHARACTERS]
         return passage, without(passage, [(start - first, end - first)])
 
-    pairs = (passage for word in words for passage in passages(word))
-    leads, _ = _ask(model, pairs, label, 2 * CONTEXT_CHARACTERS)
+    pairs = ((passage, cells) for word in words for passage in passages(word))
+    leads = _ask(model, pairs, [label], 2 * CONTEXT_CHARACTERS)[0][:, 0]
     guesses = (leads[::2] - leads[1::2]) * (1 + np.log([len(spans) for spans in places.values()]))
     order, quarter = np.argsort(-guesses, kind="stable").tolist(), size // 4
     # The first words are tried too, for a representation that reads only the start of a text.

@@ -23,6 +23,9 @@ from lexchain.tasks.search.race import race
 from lexchain.tasks.search.validation import Validation
 from lexchain.validation.engine import Engine
 
+#: Of an encoder beside the representation of a chain that is no search.
+ENCODER_WEIGHT = 2
+
 _searching = ContextVar("searching", default=False)
 
 
@@ -69,9 +72,13 @@ def plan_chain(
     """As `Chain.resolve`, but a preset or file with candidates gives a search. `slots` override them all."""
     listing = read_chain(registry, str(chain or "default"))
     if "candidates" not in listing:
-        if effort or encoder or also:
-            raise LexchainError("effort, encoder and also belong to a search. Set the chain to auto.")
-        return Chain.resolve(registry, chain, slots, defaults)
+        if effort or also:
+            raise LexchainError("effort and also belong to a search. Set the chain to auto.")
+        plain = Chain.resolve(registry, chain, slots, defaults)
+        if not encoder:
+            return plain
+        joined = f"{plain.representation} + {ENCODER_WEIGHT}*{encoder_spec(read_chain(registry, 'auto'), encoder)}"
+        return plain.model_copy(update={"representation": registry.canonical("representation", joined)})
     fixed = {slot: value for slot, value in (slots or {}).items() if value is not None}
     if encoder and "representation" in fixed:
         raise LexchainError("A fixed representation leaves the search no place for an encoder. Drop one.")
