@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexchain.gate.batch import batch_name, digest
-from lexchain.gate.drift import LEAST_ROWS, Evidence, compare
+from lexchain.gate.drift import Evidence, compare
 from lexchain.gate.steps import in_steps
 
 
@@ -17,7 +17,7 @@ def drift(random, size, **shift):
     return compare(evidence(random, 2000), evidence(random, size, **shift), 0.05).drift
 
 
-@pytest.mark.parametrize("size", [200, 2000, 20_000])
+@pytest.mark.parametrize("size", [3, 30, 200, 2000, 20_000])
 def test_ordinary_batches_rarely_trip_it(size):
     random = np.random.default_rng(0)
     assert sum(drift(random, size) == "detected" for _ in range(400)) < 20
@@ -36,11 +36,10 @@ def test_a_significant_but_tiny_shift_in_a_million_rows_is_let_through():
     assert len(compare(reference, batch, 0.005).signs) == 2
 
 
-def test_a_small_batch_is_unchecked():
+def test_a_small_batch_is_checked_too_but_one_text_cannot_trip_it():
     random = np.random.default_rng(0)
-    small = evidence(random, LEAST_ROWS - 1, lower=1)
-    assert compare(evidence(random, 2000), small, 0.05).drift == "unchecked"
-    assert drift(random, LEAST_ROWS, lower=1) == "detected"
+    assert drift(random, 5, lower=1) == drift(random, 5, strays=1) == "detected"
+    assert (drift(random, 1, lower=1), drift(random, 0)) == ("not_detected", "unchecked")
 
 
 @given(st.lists(st.text()), st.lists(st.text()), st.text(st.characters(categories=["L"]), min_size=1))

@@ -61,7 +61,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         classifier: Any = None,
         reliability: Any = None,
         effort: str | None = None,
-        encoder: str | Path | None = None,
+        encoder: str | Path | Sequence[str | Path] | None = None,
         also: Sequence[str | Path] = (),
         codebook: Any = None,
         text: str | Sequence[str] | None = None,

@@ -36,7 +36,8 @@ def train(
         str | None, Option(metavar="LEVEL", help="For --chain auto: low, medium or high. [default: medium]")
     ] = None,
     encoder: Annotated[
-        str | None, Option(metavar="NAME", help="Add this pretrained encoder, or let --chain auto try it.")
+        list[str] | None,
+        Option(metavar="NAME", help="Add this pretrained encoder. --chain auto tries several, or picks them: auto."),
     ] = None,
     also: Annotated[
         list[str] | None, Option(metavar="PRESET|FILE", help="For --chain auto: also try this chain.")
@@ -79,7 +80,16 @@ def train(
     target = Target.if_given(max_error, confidence)
     registry = flags.registry(plugins)
     slots, defaults = flags.slots(context.params), fitting.chain_defaults(target)
-    resolved = plan_chain(registry, chain, slots, defaults, effort=effort, encoder=encoder, also=also, seed=seed)
+    resolved = plan_chain(
+        registry,
+        chain,
+        slots,
+        defaults,
+        effort=effort,
+        encoder=encoder[0] if encoder and len(encoder) == 1 else encoder,
+        also=also,
+        seed=seed,
+    )
     chains = resolved.candidates if isinstance(resolved, Search) else [resolved]
     files = [file for each in chains for file in each.files(registry)]
     check_output(
