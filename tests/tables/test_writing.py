@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexchain.errors import LexchainError
-from lexchain.tables import Layout, add_columns, check_format, open_table, source, write_table, xlsx_writer
+from lexchain.tables import Layout, add_columns, check_format, open_table, source, write_table
+from lexchain.tables.workbooks import writer as xlsx_writer
 
 FORMATS = ["csv", "tsv", "xlsx", "parquet", "jsonl"]
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+cmd|' /C calc'!A0", "@SUM(1)", "\t=1", "'=1", "-\nLOG10(2)"]

@@ -1,14 +1,16 @@
 """Cells as text, and text that no spreadsheet will run."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
 from lexchain.data.texts import clean
 
+# Excel takes a cell that starts with a sign for a formula, unless it is a number, a phone number or no more than signs.
 # A cell that already has apostrophes before a formula gets one more, so that every cell reads back exactly.
-_FORMULA = r"'*\s*(?:=|[-+@](?s:.*)(?:\||\p{L}[\w.]*\())"
+_FORMULA = r"^'*\s*(?:[-+=]|@(?s:.*)(?:\||\p{L}[\w.]*\())"
+_HARMLESS = r"^'*\s*(?:[-+\s]+|[-+]\d*[.,]?\d+(?:[eE][-+]?\d+|%)?|\+\d+[ (][\d ()]*)$"
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -26,6 +28,12 @@ def as_text(column: pl.Series) -> pl.Series:
     return column.cast(pl.String)
 
 
+def narrowed(column: pl.Series) -> pl.Series:
+    """Floating point as whole numbers, if all are whole."""
+    is_whole = column.dtype.is_float() and ((column == column.round()) & (column.abs() < 2**53)).all()
+    return column.cast(pl.Int64) if is_whole else column
+
+
 def as_cells(column: pl.Series) -> list[str]:
     """Any column as clean strings, with "" where there is no value."""
     return clean(as_text(column.fill_nan(None) if column.dtype.is_float() else column).fill_null("").to_list())
@@ -33,17 +41,23 @@ def as_cells(column: pl.Series) -> list[str]:
 
 def escape(text: pl.Series) -> pl.Series:
     """Lead with an apostrophe each cell that a spreadsheet would run."""
-    return _change(text, text.str.contains(f"^{_FORMULA}"), lambda cells: "'" + cells)
+    rows = _formulas(
+        text, ((text < ".") | ((text >= "=") & (text < "A"))).arg_true()
+    )  # By the first character, which is quick.
+    return text.clone().scatter(rows, "'" + text.gather(rows)) if len(rows) else text
 
 
 def unescape(text: pl.Series) -> pl.Series:
     """Undo `escape`."""
-    return _change(text, text.str.starts_with("'"), lambda cells: cells.str.replace(f"^'({_FORMULA})", "$1"))
+    rows = _formulas(text, text.str.starts_with("'").arg_true())
+    return text.clone().scatter(rows, text.gather(rows).str.slice(1)) if len(rows) else text
 
 
-def _change(text: pl.Series, where: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    rows = where.arg_true()
-    return text.clone().scatter(rows, change(text.gather(rows))) if len(rows) else text
+def _formulas(text: pl.Series, rows: pl.Series) -> pl.Series:
+    if not len(rows):
+        return rows
+    cells = text.gather(rows)
+    return rows.filter(cells.str.contains(_FORMULA) & ~cells.str.contains(_HARMLESS))
 
 
 def without_empty_rows(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

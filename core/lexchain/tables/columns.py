@@ -31,7 +31,8 @@ def find_column(name: str, columns: Sequence[str], file: str) -> str:
 
 def count_named(cells: Iterable[str], wanted: Sequence[str]) -> int:
     """How many of the wanted columns a row names: the header is the first row that names most."""
-    return len({fold(cell) for cell in cells} & {fold(name) for name in wanted})
+    longest = 100 + 4 * max(map(len, wanted), default=0)
+    return len({fold(cell) for cell in cells if len(cell) <= longest} & {fold(name) for name in wanted})
 
 
 def is_data_row(

@@ -7,8 +7,10 @@ import polars as pl
 
 from lexchain import limits
 from lexchain.errors import LexchainError
+from lexchain.tables.backslashes import has_escapes, hide_escapes, restore_escapes
 from lexchain.tables.cells import unescape, without_empty_rows
 from lexchain.tables.columns import header_names, log
+from lexchain.tables.exports import full_header
 from lexchain.tables.header import NO_SEPARATOR, Header
 from lexchain.tables.layout import Layout
 from lexchain.tables.quotes import UnclosedQuote, is_strict, make_strict
@@ -19,10 +21,11 @@ from lexchain.tables.table import Table
 def open_delimited(source: Source, layout: Layout, header: Header) -> Table:
     if header.above and header.named:
         log.warning(f"{source.name}: passed over {header.above:,} line(s) above the header.")
-    names = header_names(unescape(pl.Series(header.cells, dtype=pl.String)).to_list(), source.name)
+    cells = full_header(header.previous, header.cells, header.extra, len(header.extra), source.name)
+    names = header_names(unescape(pl.Series(cells, dtype=pl.String)).to_list(), source.name)
     parser = _Parser(source, header)
     # Separators at the lines' ends make nameless columns, which count only if they hold something.
-    width = max((position + 1 for position, cell in enumerate(header.cells) if cell.strip()), default=1)
+    width = max((position + 1 for position, cell in enumerate(cells) if cell.strip()), default=1)
     if width < len(names) and header.named:
         for frame in parser.frames():
             width = max([width, *(n + 1 for n in range(width, len(names)) if _is_used(frame.to_series(n)))])
@@ -35,7 +38,7 @@ def open_delimited(source: Source, layout: Layout, header: Header) -> Table:
         return without_empty_rows(named)
 
     separator = "," if header.separator == NO_SEPARATOR else header.separator
-    return Table(source.name, layout, names[:width], parse, separator, needs_bom=not source.is_plain_utf8)
+    return Table(source.name, layout, names[:width], parse, separator, source.needs_bom, is_untyped=True)
 
 
 def _is_used(column: pl.Series) -> bool:
@@ -53,6 +56,7 @@ class _Parser:
         # Some programs end each row with a separator, but not the header.
         is_trailed = [len(row) == self.width + 1 and not row[-1].strip() for row in header.rows]
         self.fields = self.width + (self.width > 1 and sum(is_trailed) > len(is_trailed) / 2)
+        self.has_escapes = source.holds(b'\\"') and has_escapes(self._blocks(), self.separator)
 
     def frames(self) -> Iterator[pl.DataFrame]:
         for line, data in self._strict_blocks():
@@ -64,6 +68,8 @@ class _Parser:
             columns = frame.get_columns()[: self.width]
             if self.header.spaced:
                 columns[1:] = [column.str.strip_prefix(" ") for column in columns[1:]]
+            if self.has_escapes:
+                columns = [restore_escapes(column, self.header.separator) for column in columns]
             yield pl.DataFrame([unescape(column) for column in columns])
 
     def _parse(self, data: bytes) -> pl.DataFrame | None:
@@ -75,11 +81,18 @@ class _Parser:
             return None
         return None if self.fields > self.width and _is_used(frame.to_series(-1)) else frame
 
+    def _blocks(self) -> Iterator[bytes]:
+        """What follows the header."""
+        skipped = self.header.offset
+        for block in self.source.blocks():
+            yield block[skipped:]
+            skipped = max(0, skipped - len(block))
+
     def _strict_blocks(self) -> Iterator[tuple[int, bytes]]:
         """Whole rows of strict CSV, with the number of their first line."""
-        blocks = self.source.blocks()
+        blocks = (hide_escapes(block, self.separator) if self.has_escapes else block for block in self._blocks())
         line, waiting = self.header.line, b""
-        for block in chain([next(blocks)[self.header.offset :]], blocks, [None]):
+        for block in chain(blocks, [None]):
             data = waiting + (block or b"")
             strict, used = data, len(data)
             if not (self.multiline and is_strict(data, self.separator)):

@@ -8,11 +8,11 @@ import polars as pl
 from lexchain.data.spelling import fold
 from lexchain.errors import LexchainError, listed
 from lexchain.tables.cells import as_text
-from lexchain.tables.columns import log
+from lexchain.tables.columns import count_named, log
 from lexchain.tables.layout import Layout
 from lexchain.tables.table import Table
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".txt")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".ods", ".xls", ".sav", ".dta", ".parquet", ".json", ".jsonl", ".ndjson", ".txt")
 
 
 def open_folder(folder: Path, layout: Layout, open_file: Callable[[Path], Table]) -> Table:
@@ -25,9 +25,12 @@ def open_folder(folder: Path, layout: Layout, open_file: Callable[[Path], Table]
     if others := sorted(set(paths) - set(files)):
         log.warning(f"{folder}: not read, since they are not tables: {listed(path.name for path in others)}.")
     names: dict[tuple[str, int], str] = {}
-    for path in files:
-        for key, column in _keyed(open_file(path).columns).items():
+    hidden, dialects = set(), []
+    for table, path in zip(map(open_file, files), files, strict=True):
+        dialects.append((table.separator, table.needs_bom))
+        for key, column in _keyed(table.columns).items():
             names.setdefault(key, column if column not in names.values() else f"{column} ({path.name})")
+            hidden |= {names[key]} if column in table.hidden else set()
     origin = "file"
     while (origin, 0) in names:
         origin = f"lexchain_{origin}"
@@ -38,11 +41,20 @@ def open_folder(folder: Path, layout: Layout, open_file: Callable[[Path], Table]
             own = _keyed(table.columns)
             for frame in table.parse():
                 absent = pl.Series(dtype=pl.String).clear(len(frame))
-                cells = {name: as_text(frame[own[key]]) if key in own else absent for key, name in names.items()}
+                cells = {
+                    name: _as_text(table, frame[own[key]]) if key in own else absent for key, name in names.items()
+                }
                 yield pl.DataFrame(cells | {origin: absent.fill_null(path.name)})
 
-    first = open_file(files[0])
-    return Table(str(folder), layout, [*names.values(), origin], parse, first.separator, first.needs_bom)
+    columns = [*names.values(), origin]
+    return Table(str(folder), layout, columns, parse, *dialects[0], is_untyped=True, hidden=frozenset(hidden))
+
+
+def _as_text(table: Table, column: pl.Series) -> pl.Series:
+    """Texts and labels as their file shows them, and other columns with all their digits."""
+    if count_named([column.name], [*table.layout.text, table.layout.label]):
+        return as_text(table.show(column))
+    return as_text(table.body.with_decimals(column) if table.body else column)
 
 
 def _keyed(columns: list[str]) -> dict[tuple[str, int], str]:

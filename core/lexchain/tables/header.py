@@ -3,19 +3,21 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
 from lexchain import limits
 from lexchain.tables.columns import count_named, is_data_row
+from lexchain.tables.exports import extra_rows
 
 SEPARATORS = ",;\t|"
 # A file of one column is parsed with a separator that no text contains, so that commas stay.
 NO_SEPARATOR = "\x1f"
 _LINE = re.compile(rb"[^\r\n]*(?:\r{0,2}\n|\r)")
-_LONGEST_HEADER = 100_000
+_HEAD_BYTES = 16 * 2**20
+_RECORDS = limits.ROWS_ABOVE_HEADER + 20
 
 
 class _Record(NamedTuple):
@@ -36,6 +38,8 @@ class Header:
     spaced: bool  # A space follows each separator.
     quoted: bool
     rows: list[list[str]]  # The first few.
+    previous: list[str]  # The row right above it.
+    extra: list[list[str]]  # The rows under it that are part of it.
 
     @property
     def fits_rows(self) -> bool:
@@ -44,30 +48,60 @@ class Header:
         return len(self.cells) > 1 and fitting > 0.8 * len(self.rows)
 
 
-def find_header(head: bytes, wanted: Sequence[str]) -> Header:
+class _Lines:
+    """A text's first lines, read as they are asked for: a header with line breaks in its names may take thousands."""
+
+    def __init__(self, blocks: Iterable[bytes]) -> None:
+        self.unread = (line[0] for block in blocks for line in _LINE.finditer(block))
+        self.texts: list[str] = []
+        self.ends = [0]
+
+    def from_line(self, number: int) -> Iterator[str]:
+        while number < len(self.texts) or self._read():
+            yield self.texts[number]
+            number += 1
+
+    def _read(self) -> bool:
+        if self.ends[-1] > _HEAD_BYTES or (line := next(self.unread, None)) is None:
+            return False
+        self.texts.append(line.decode())
+        self.ends.append(self.ends[-1] + len(line))
+        return True
+
+
+def find_header(blocks: Iterable[bytes], wanted: Sequence[str]) -> Header:
     """The first line that names most of the wanted columns, or else the likeliest header."""
-    found = list(islice(_LINE.finditer(head), limits.ROWS_ABOVE_HEADER + 20))
-    lines = [line[0][:_LONGEST_HEADER].decode(errors="ignore") for line in found]
-    declared = re.fullmatch(r'"?sep=([,;\t|:~^])"?[,;\t]*\s*', lines[0], re.IGNORECASE)
+    head = _Lines(blocks)
+    lines = head.texts
+    declared = re.fullmatch(r'"?sep=([,;\t|:~^])"?[,;\t]*\s*', next(head.from_line(0)), re.IGNORECASE)
     if declared:
         lines[0] = "\n"
     # With no separator, a whole line may be a name, such as "Why, or why not?".
     separators = declared[1] if declared else SEPARATORS + NO_SEPARATOR
-    records = [record for separator in separators for record in _split(lines, separator)]
+    records = [record for separator in separators for record in islice(_split(head, separator), _RECORDS)]
     named = _named_header(records, wanted)
     header = named or _likeliest_header(records)
     line = lines[header.start]
-    gaps = line.rstrip(header.separator + " \r\n").count(header.separator + " ")
+    below = _below(header, records)
+    extra = below[: extra_rows(header.cells, [record.cells for record in below])]
+    end = [header, *extra][-1].end
+    gaps = (
+        re.sub(r'"[^"]*("|$)', '""', "".join(lines[header.start : header.end]))
+        .rstrip(header.separator + " \r\n")
+        .count(header.separator + " ")
+    )
     return Header(
         cells=header.cells,
         separator=header.separator if declared or len(header.cells) > 1 else NO_SEPARATOR,
-        offset=found[header.end - 1].end(),
-        line=header.end + 1,
+        offset=head.ends[end],
+        line=end + 1,
         above=sum(any(map(str.isalnum, line)) for line in lines[: header.start]),
         named=bool(named),
         spaced=len(header.cells) > 1 and gaps >= _gaps(header.cells),
         quoted=line.startswith('"'),
-        rows=_below(header, records),
+        rows=[record.cells for record in below[len(extra) :]],
+        previous=_above(header, records),
+        extra=[record.cells for record in extra],
     )
 
 
@@ -76,8 +110,8 @@ def _named_header(records: list[_Record], wanted: Sequence[str]) -> _Record | No
     if not named:
         return None
     best = max(named, key=lambda r: (count_named(r.cells, wanted), -r.start, len(r.cells)))
-    above = next((r.cells for r in records if (r.separator, r.end) == (best.separator, best.start)), [])
-    return None if is_data_row(best.cells, above, _below(best, records), wanted) else best
+    below = (record.cells for record in _below(best, records))
+    return None if is_data_row(best.cells, _above(best, records), below, wanted) else best
 
 
 def _likeliest_header(records: list[_Record]) -> _Record:
@@ -90,8 +124,12 @@ def _likeliest_header(records: list[_Record]) -> _Record:
     return lines[0] if lines else _Record([""], NO_SEPARATOR, 0, 1)
 
 
-def _below(header: _Record, records: list[_Record]) -> list[list[str]]:
-    return [r.cells for r in records if r.separator == header.separator and r.start >= header.end]
+def _above(header: _Record, records: list[_Record]) -> list[str]:
+    return next((r.cells for r in records if (r.separator, r.end) == (header.separator, header.start)), [])
+
+
+def _below(header: _Record, records: list[_Record]) -> list[_Record]:
+    return [r for r in records if r.separator == header.separator and r.start >= header.end]
 
 
 def _gaps(cells: list[str]) -> int:
@@ -99,18 +137,18 @@ def _gaps(cells: list[str]) -> int:
     return max(1, max((position for position, cell in enumerate(cells) if cell.strip()), default=0))
 
 
-def _split(lines: list[str], separator: str) -> list[_Record]:
+def _split(lines: _Lines, separator: str) -> Iterator[_Record]:
     """The records that hold a value."""
-    records = []
-    start = 0
-    while start < len(lines):
+    start = blank = 0
+    while blank <= _RECORDS and (first := next(lines.from_line(start), None)) is not None:
         # Only a quote that closes properly may span lines: a stray one in a title must not hide the header.
-        reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(lines.from_line(start), delimiter=separator, skipinitialspace=True, strict=True)
         try:
             cells, length = next(reader), reader.line_num
         except csv.Error:
-            cells, length = [cell.strip().strip('"') for cell in lines[start].split(separator)], 1
+            cells, length = [cell.strip().strip('"') for cell in first.split(separator, limits.COLUMNS)], 1
         if any(map(str.strip, cells)):
-            records.append(_Record(cells, separator, start, start + length))
+            yield _Record(cells, separator, start, start + length)
+        else:
+            blank += 1
         start += length
-    return records

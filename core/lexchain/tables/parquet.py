@@ -1,10 +1,12 @@
 """Parquet, in and out."""
 
+import os
 import shutil
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import BinaryIO
 
 import polars as pl
@@ -15,6 +17,7 @@ from lexchain.tables.source import Source
 from lexchain.tables.table import Table
 
 _ROWS_AT_ONCE = 500_000
+_ONE_READER = threading.Lock()
 
 
 def open_parquet(source: Source, layout: Layout) -> Table:
@@ -22,21 +25,30 @@ def open_parquet(source: Source, layout: Layout) -> Table:
         file = source.path.absolute() if source.path else source.whole()
         scan = pl.scan_parquet(file, glob=False, hive_partitioning=False)
         columns = scan.collect_schema().names()
+        rows = scan.select(pl.len()).collect().item()
 
     def parse() -> Iterator[pl.DataFrame]:
-        with _reading(source.name):
-            for start in range(0, scan.select(pl.len()).collect().item(), _ROWS_AT_ONCE):
-                yield scan.slice(start, _ROWS_AT_ONCE).collect()
+        for start in range(0, rows, _ROWS_AT_ONCE):
+            with _reading(source.name):
+                frame = scan.slice(start, _ROWS_AT_ONCE).collect()
+            yield frame
 
     return Table(source.name, layout, columns, parse)
 
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise LexchainError(f"{name} is a damaged Parquet file. Export it again.") from error
+    """polars prints a panic straight to standard error, so what arrives there is passed on only if all went well."""
+    with _ONE_READER, TemporaryFile() as held, open(os.dup(2), "wb") as errors:
+        os.dup2(held.fileno(), 2)
+        try:
+            yield
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+            raise LexchainError(f"{name} is a damaged Parquet file. Export it again.") from error
+        finally:
+            os.dup2(errors.fileno(), 2)
+        held.seek(0)
+        shutil.copyfileobj(held, errors)
 
 
 @contextmanager

@@ -9,8 +9,9 @@ from lexchain.errors import LexchainError
 from lexchain.tables.delimited import open_delimited
 from lexchain.tables.folder import open_folder
 from lexchain.tables.header import Header, find_header
+from lexchain.tables.json_records import open_json
 from lexchain.tables.layout import Layout
-from lexchain.tables.lines import open_fasttext, open_jsonl, open_plain
+from lexchain.tables.lines import open_fasttext, open_plain
 from lexchain.tables.parquet import open_parquet
 from lexchain.tables.source import Source
 from lexchain.tables.table import Table
@@ -44,20 +45,23 @@ def read_texts(path: str | Path) -> Iterator[list[str]]:
 def _open(source: Source, layout: Layout, wanted: list[str], has_header: bool) -> Table:
     if source.starts_with(b"PAR1") and not source.suffix.endswith("sv") or source.suffix == ".parquet":
         return open_parquet(source, layout)
-    if source.starts_with(b"PK\x03\x04"):
-        from lexchain.tables.xlsx_reader import open_xlsx
+    if source.starts_with(b"PK\x03\x04") or source.starts_with(b"\xd0\xcf\x11\xe0"):
+        from lexchain.tables.workbooks.reader import open_workbook
 
-        return open_xlsx(source, layout, wanted)
-    if source.starts_with(b"\xd0\xcf\x11\xe0"):
-        raise LexchainError(f"{source.name} is an old or password-protected workbook. Save it as plain xlsx.")
+        return open_workbook(source, layout, wanted)
+    is_spss = source.starts_with(b"$FL2") or source.starts_with(b"$FL3") or source.suffix in (".sav", ".zsav")
+    if is_spss or source.starts_with(b"<stata_dta>") or source.suffix == ".dta":
+        from lexchain.tables.statistical import open_statistical
+
+        return open_statistical(source, layout, is_spss=is_spss)
     if all(block.isspace() for block in source.blocks()):
         raise LexchainError(f"{source.name} is empty. Check that the export finished.")
     head = next(source.blocks())
-    if source.suffix in (".jsonl", ".ndjson", ".json") or re.match(rb'\s*\{\s*"[^"\n]*"\s*:', head):
-        return open_jsonl(source, layout)
+    if source.suffix in (".jsonl", ".ndjson", ".json") or re.match(rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', head):
+        return open_json(source, layout, is_array=head.lstrip().startswith(b"["))
     if re.match(rb"\s*__label__", head):
         return open_fasttext(source, layout)
-    header = find_header(head, wanted)
+    header = find_header(source.blocks(), wanted)
     if not header.named and re.match(rb"\s*+[^\r\n]*[ \t]__label__", head):
         return open_fasttext(source, layout)
     if has_header or source.suffix in (".csv", ".tsv") or _is_table(header):

@@ -17,12 +17,9 @@ import polars as pl
 
 from lexchain import limits
 from lexchain.errors import LexchainError
-from lexchain.tables.columns import log
+from lexchain.tables.encoding import SAMPLE_BYTES, find_encoding, telling_lines
 
 BLOCK_BYTES = 4 * 2**20
-_SAMPLE_BYTES = 2**16
-# On a few accents in a table, a free choice among all encodings picks wrongly more often than not.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 def count_lines(data: bytes) -> int:
@@ -59,10 +56,15 @@ class Source:
     def starts_with(self, magic: bytes) -> bool:
         return next(self._chunks(len(magic)), b"") == magic
 
-    def whole(self) -> bytes:
-        """All bytes at once, for a binary format that came through a pipe or gzip."""
+    def holds(self, mark: bytes) -> bool:
+        """Whether the text has these ASCII characters."""
+        chunks = self._chunks(SAMPLE_BYTES, to_line_end=True) if self.encoding == "utf-8" else self.blocks()
+        return any(mark[:1] in chunk and mark in chunk for chunk in chunks)
+
+    def whole(self, *, as_utf8: bool = False) -> bytes:
+        """All bytes at once, for a format that cannot be read in blocks."""
         data = bytearray()
-        for chunk in self._chunks(BLOCK_BYTES):
+        for chunk in self.blocks() if as_utf8 else self._chunks(BLOCK_BYTES):
             data += chunk
             if len(data) > limits.UNPACKED_BYTES:
                 raise LexchainError(f"{self.name} holds over {limits.UNPACKED_BYTES:,} bytes. Save it as CSV.")
@@ -78,22 +80,18 @@ class Source:
                 raise LexchainError(
                     f"Unknown encoding: {self._asked_encoding!r}. Try utf-8, utf-16 or cp1252."
                 ) from None
-        # ASCII says nothing about the encoding, and the first accent may come after a million rows.
-        chunks = self._chunks(_SAMPLE_BYTES)
-        sample = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), None)
-        if sample is None:
-            return "utf-8"
-        import chardet
+        return find_encoding(self._sample, self.name)
 
-        sample += next(chunks, b"")
-        found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-        if found == "cp1252":
-            log.warning(f"{self.name} is read as Windows-1252. If letters look wrong, give --encoding.")
-        return found or "utf-8"
+    @cached_property
+    def _sample(self) -> list[bytes]:
+        return telling_lines(self._chunks(SAMPLE_BYTES, to_line_end=True))
 
     @property
-    def is_plain_utf8(self) -> bool:
-        return self.encoding in ("utf-8", "ascii") and not self.starts_with(codecs.BOM_UTF8)
+    def needs_bom(self) -> bool | None:
+        """Whether CSV made from this text needs one. ASCII does not say."""
+        if self.encoding not in ("utf-8", "ascii") or self.starts_with(codecs.BOM_UTF8):
+            return True
+        return False if self._sample else None
 
     def blocks(self) -> Iterator[bytes]:
         """The text in UTF-8, without a BOM. Each block ends with a line end."""
@@ -136,12 +134,12 @@ class Source:
             f"{where} is not valid {self.encoding} text. Save it as CSV UTF-8, or name its --encoding."
         )
 
-    def _chunks(self, size: int) -> Iterator[bytes]:
+    def _chunks(self, size: int, *, to_line_end: bool = False) -> Iterator[bytes]:
         position = 0
         while True:
             with self._reading():
                 self._file.seek(position)  # Another pass may have moved it.
-                chunk = self._file.read(size)
+                chunk = self._file.read(size) + (self._file.readline(BLOCK_BYTES) if to_line_end else b"")
             if not chunk:
                 return
             position += len(chunk)

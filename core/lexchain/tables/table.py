@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -10,6 +11,9 @@ from lexchain.errors import LexchainError
 from lexchain.tables.cells import as_cells
 from lexchain.tables.columns import find_column
 from lexchain.tables.layout import Layout
+
+if TYPE_CHECKING:
+    from lexchain.tables.workbooks.body import Body
 
 # A table up to this size is parsed once, however many passes are made.
 KEPT_BYTES = 128 * 2**20
@@ -22,7 +26,11 @@ class Table:
     columns: list[str]
     parse: Callable[[], Iterable[pl.DataFrame]]
     separator: str = ","
-    needs_bom: bool = False
+    needs_bom: bool | None = None  # In CSV output. None leaves it to whether that is all ASCII.
+    is_untyped: bool = False  # Its numbers are text, since the format knows no other type.
+    hidden: frozenset[str] = frozenset()  # The columns that a workbook hides.
+    show: Callable[[pl.Series], pl.Series] = field(default=lambda column: column)  # Formats and value labels.
+    body: "Body | None" = None  # A workbook's own cells.
     _kept: list[pl.DataFrame] | None = field(default=None, init=False, repr=False)
 
     def column(self, name: str) -> str:
@@ -41,7 +49,7 @@ class Table:
         """The text columns joined by a space; "" for a row without text."""
         first, *others = (self.cells(frame, name) for name in self.layout.text)
         texts = [" ".join(filter(None, parts)) for parts in zip(first, *others, strict=True)] if others else first
-        if max(map(len, texts), default=0) > limits.TEXT_CHARACTERS:
+        if self._may_be_long(frame) and max(map(len, texts), default=0) > limits.TEXT_CHARACTERS:
             text = max(texts, key=len)
             raise LexchainError(
                 f"{self.name}: the text that starts {text[:40]!r} has {len(text):,} characters, "
@@ -50,8 +58,12 @@ class Table:
         return texts
 
     def cells(self, frame: pl.DataFrame, name: str) -> list[str]:
-        """Any column as trimmed strings."""
-        return as_cells(frame[self.column(name)])
+        """Any column as trimmed strings, as the file's own program shows it."""
+        return as_cells(self.show(frame[self.column(name)]))
+
+    def _may_be_long(self, frame: pl.DataFrame) -> bool:
+        first, *others = (frame[self.column(name)] for name in self.layout.text)
+        return bool(others) or first.dtype != pl.String or (first.str.len_bytes() > limits.TEXT_CHARACTERS // 3).any()
 
     def _frames(self) -> Iterator[pl.DataFrame]:
         if self._kept is not None:

@@ -1,11 +1,14 @@
 """Writes a table a batch at a time, in the format that its name asks for."""
 
 import io
+import shutil
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO, TextIO, cast
 
 import polars as pl
@@ -55,9 +58,9 @@ def _sink(
     file: BinaryIO, suffix: str, like: Table | None, choices: Mapping[str, Sequence[str]]
 ) -> AbstractContextManager[Callable[[pl.DataFrame], None]]:
     if suffix == ".xlsx":
-        from lexchain.tables.xlsx_writer import xlsx_sink
+        from lexchain.tables.workbooks.writer import xlsx_sink
 
-        return xlsx_sink(file, choices)
+        return xlsx_sink(file, like, choices)
     if suffix == ".parquet":
         return parquet_sink(file)
     if suffix in (".jsonl", ".ndjson"):
@@ -67,7 +70,36 @@ def _sink(
         separator = "\t"
     elif suffix == ".csv" and like and separator == "\t" and ".csv" not in like.name.lower()[-7:]:
         separator = ","  # From TSV to CSV is a change of format, not a dialect to keep.
-    return nullcontext(_Delimited(file, separator, needs_bom=bool(like and like.needs_bom)).write)
+    needs_bom = like.needs_bom if like else None
+    # A name without an extension, like standard output, is for programs and not for Excel.
+    return _delimited_sink(file, separator, like, needs_bom if suffix else bool(needs_bom))
+
+
+@contextmanager
+def _delimited_sink(
+    file: BinaryIO, separator: str, like: Table | None, needs_bom: bool | None
+) -> Iterator[Callable[[pl.DataFrame], None]]:
+    """Where the input leaves it open, there is a BOM if the output is not ASCII, so it waits until that is known."""
+    encode = _Delimited(separator, like, is_terminal=file.isatty()).encode
+    with TemporaryFile() if needs_bom is None else nullcontext(io.BytesIO()) as waiting:
+        is_started = False
+
+        def start(with_bom: bool) -> None:
+            nonlocal is_started
+            is_started = True
+            file.write(BOM_UTF8 if with_bom and not file.isatty() else b"")
+            waiting.seek(0)
+            shutil.copyfileobj(waiting, file, 2**20)
+
+        def write(frame: pl.DataFrame) -> None:
+            data = encode(frame)
+            if not is_started and (needs_bom is not None or not data.isascii()):
+                start(needs_bom is not False)
+            (file if is_started else waiting).write(data)
+
+        yield write
+        if not is_started:
+            start(False)
 
 
 def _write_jsonl(file: BinaryIO, frame: pl.DataFrame) -> None:
@@ -77,18 +109,18 @@ def _write_jsonl(file: BinaryIO, frame: pl.DataFrame) -> None:
 
 
 class _Delimited:
-    def __init__(self, file: BinaryIO, separator: str, *, needs_bom: bool) -> None:
-        self.file = file
+    def __init__(self, separator: str, like: Table | None, *, is_terminal: bool) -> None:
         self.separator = separator
-        self.is_terminal = file.isatty()
-        self.needs_bom = needs_bom and not self.is_terminal
+        self.body = like.body if like else None
+        self.is_terminal = is_terminal
         self.needs_header = True
 
-    def write(self, frame: pl.DataFrame) -> None:
-        if self.needs_header:
-            self.file.write(b"\xef\xbb\xbf" if self.needs_bom else b"")
-            self.needs_header = False
-            self.write(pl.DataFrame([frame.columns], orient="row"))
+    def encode(self, frame: pl.DataFrame) -> bytes:
+        header = self._rows(pl.DataFrame([frame.columns], orient="row")) if self.needs_header else b""
+        self.needs_header = False
+        return header + self._rows(pl.DataFrame(list(map(self.body.with_decimals, frame))) if self.body else frame)
+
+    def _rows(self, frame: pl.DataFrame) -> bytes:
         columns = [column if column.dtype.is_numeric() else self._harmless(column) for column in frame]
         # In TSV, a quoted tab or a lone column can look like stray quotes, unless all fields are quoted.
         has_tab = (c.str.contains("\t", literal=True).any() for c in columns if c.dtype == pl.String)
@@ -103,7 +135,7 @@ class _Delimited:
             quote_style="always" if quote_all else "necessary",
             null_value='""' if len(columns) == 1 and not quote_all else "",  # Many readers skip a blank line.
         )
-        self.file.write(buffer.getbuffer())
+        return buffer.getvalue()
 
     def _harmless(self, column: pl.Series) -> pl.Series:
         text = escape(as_text(column))

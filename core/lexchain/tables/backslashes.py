@@ -1,0 +1,38 @@
+"""Delimited text that writes a quote as \\" and not as "", as MySQL, Spark and R can."""
+
+import re
+from collections.abc import Iterable
+
+import polars as pl
+
+from lexchain import limits
+
+# Unicode keeps these two for a program's own use. They stand in for a quote and a separator during parsing.
+_QUOTE, _SEPARATOR = "\ufdd0", "\ufdd1"
+_DOUBLED = rb'"[^"]*+(?:""[^"]*+)*+"|(?!")(?:[^\\\r\n%b]++|\\(?!"))*+'
+_ESCAPED = rb'"(?:[^"\\]++|\\.|"")*+"|(?!")(?:[^\\\r\n%b]++|\\.)*+'
+
+
+def has_escapes(blocks: Iterable[bytes], separator: bytes) -> bool:
+    """Whether the rows make sense for longer with backslash escapes than without."""
+    mark = re.escape(separator)
+    readings = [re.compile(rb"(?s)(?: *+(?:%b) *+[%b\r\n])*+" % (field % mark, mark)) for field in (_DOUBLED, _ESCAPED)]
+    waiting = b""
+    for block in blocks:
+        data = waiting + block
+        doubled, escaped = (next(reading.finditer(data)).end() for reading in readings)
+        if doubled != escaped:
+            return escaped > doubled
+        # Both stopped at a cell that goes on in the next block, or else at a stray quote.
+        if len(waiting := data[doubled:]) > limits.ROW_BYTES // 8:
+            break
+    return False
+
+
+def hide_escapes(data: bytes, separator: bytes) -> bytes:
+    hidden = {b'\\"': _QUOTE.encode(), b"\\" + separator: _SEPARATOR.encode(), b"\\\\": b"\\"}
+    return re.sub(rb"\\.", lambda escape: hidden.get(escape[0], escape[0]), data)
+
+
+def restore_escapes(column: pl.Series, separator: str) -> pl.Series:
+    return column.str.replace_many({_QUOTE: '"', _SEPARATOR: separator})

@@ -1,0 +1,1 @@
+"""Workbooks: xlsx in and out, and ods and xls in."""

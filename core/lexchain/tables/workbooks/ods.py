@@ -1,0 +1,113 @@
+"""OpenDocument spreadsheets, in. One tag may stand for a million rows, so sizes are checked as it is read."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+from xml.etree.ElementTree import Element, iterparse
+from zipfile import ZipFile
+
+import polars as pl
+
+from lexchain import limits
+from lexchain.tables.workbooks.formats import GENERAL
+from lexchain.tables.workbooks.sheet import CELLS, Area, Sheet, Tab, check_size, from_iso
+
+_TABLE, _OFFICE, _TEXT, _STYLE = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text", "style")
+)
+_CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+_SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
+_REPEATS = pl.Schema({**CELLS, "rows": pl.Int64(), "columns": pl.Int64()})
+
+
+def ods_tabs(archive: ZipFile, file: str) -> Iterator[Tab]:
+    hidden_styles, grid = set(), _Grid(file)
+    with archive.open("content.xml") as xml:
+        for _, element in iterparse(xml):
+            if element.tag == f"{_TABLE}table-row":
+                grid.add_row(element)
+                element.clear()
+            elif element.tag == f"{_TABLE}table-column":
+                grid.add_column(element)
+            elif element.tag == f"{_STYLE}style" and any(p.get(f"{_TABLE}display") == "false" for p in element):
+                hidden_styles.add(element.get(f"{_STYLE}name"))
+            elif element.tag == f"{_TABLE}table":
+                is_visible = element.get(f"{_TABLE}style-name") not in hidden_styles
+                yield Tab(element.get(f"{_TABLE}name", ""), is_visible, grid.load)
+                grid = _Grid(file)
+
+
+@dataclass
+class _Grid:
+    file: str
+    sheet: Sheet = field(default_factory=lambda: Sheet(CELLS.to_frame()))
+    cells: list[tuple[Any, ...]] = field(default_factory=list)
+    row: int = 0
+    column: int = 0
+    height: int = 0
+    width: int = 0
+
+    def add_column(self, element: Element) -> None:
+        start, self.column = self.column, self.column + _count(element, "columns-repeated")
+        if element.get(f"{_TABLE}visibility", "visible") != "visible":
+            self.sheet.hidden_columns.append(range(start, self.column))
+
+    def add_row(self, element: Element) -> None:
+        rows, column = _count(element, "rows-repeated"), 0
+        if element.get(f"{_TABLE}visibility", "visible") != "visible":
+            self.sheet.hidden_rows.append(range(self.row, self.row + rows))
+        for cell in element:
+            columns = _count(cell, "columns-repeated")
+            if cell.tag == f"{_TABLE}table-cell" and (content := _content(cell)):
+                self.cells.append((self.row, column, *content, rows, columns))
+                self.height, self.width = self.row + rows, max(self.width, column + columns)
+                if (spanned := _count(cell, "rows-spanned")) > 1:
+                    self.sheet.merged.append(Area(self.row, column, self.row + spanned - 1, column))
+            column += columns
+        self.row += rows
+
+    def load(self) -> Sheet:
+        check_size(self.height, self.width, self.file)
+        cells = pl.DataFrame(self.cells, _REPEATS, orient="row")
+        for axis in ("row", "column"):
+            cells = cells.with_columns(pl.int_ranges(axis, pl.col(axis) + pl.col(f"{axis}s"))).explode(axis)
+        self.sheet.cells = cells.select(CELLS.names()).drop_nulls("row")
+        return self.sheet
+
+
+def _count(element: Element, name: str) -> int:
+    return max(1, int(element.get(f"{_TABLE}number-{name}", 1)))
+
+
+def _content(cell: Element) -> tuple[str, str | None, float | None, str] | None:
+    """A cell's kind, text, number and format. The file holds the text that each cell shows."""
+    shown = "\n".join(_text(line) for line in cell if line.tag == f"{_TEXT}p")
+    kind = cell.get(f"{_OFFICE}value-type")
+    if cell.get(_CALC_TYPE) == "error":
+        return "error", shown, None, GENERAL
+    if kind in ("float", "percentage", "currency"):
+        code = _format_of(shown)
+        return "number", None if code else shown or None, float(cell.attrib[f"{_OFFICE}value"]), code or GENERAL
+    if kind in ("date", "time"):
+        return "number", shown or None, *from_iso(cell.attrib[f"{_OFFICE}{kind}-value"])
+    if kind == "boolean":
+        return "bool", cell.get(f"{_OFFICE}boolean-value"), None, GENERAL
+    if shown := shown or cell.get(f"{_OFFICE}string-value", ""):
+        return "text", shown, None, GENERAL
+    return ("unsaved", None, None, GENERAL) if not kind and not len(cell) and cell.get(f"{_TABLE}formula") else None
+
+
+def _format_of(shown: str) -> str | None:
+    """The format that shows a number in this plain way, if it is one."""
+    if not (plain := re.fullmatch(r"-?(\d+)(?:\.(\d+))?(%?)", shown)):
+        return None
+    whole = "0" * len(plain[1]) if plain[1][0] == "0" else "0"
+    code = f"{whole}.{'0' * len(plain[2] or '')}".rstrip(".") + plain[3]
+    return GENERAL if code == "0" else code
+
+
+def _text(element: Element) -> str:
+    if element.tag in _SPACES:
+        return _SPACES[element.tag] * min(int(element.get(f"{_TEXT}c", 1)), limits.COLUMNS)
+    return (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
