@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import json
 import os
 import subprocess
 import sys
@@ -51,6 +52,9 @@ SAME_AS_CLEAN = {
     "column spelling": CLEAN.replace("text,label", " TEXT ,Label\xa0"),
     "other columns": written([("id", "label", "x", "text"), *((1, label, 2, text) for text, label in ROWS)]),
     "gzip": gzip.compress(CLEAN.encode("cp1252")),
+    "json array": json.dumps([{"text": text, "label": label} for text, label in ROWS], indent=2),
+    "json array in utf-16": json.dumps([{"text": text, "label": label} for text, label in ROWS]).encode("utf-16"),
+    "backslashes": written(doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL),
     "fasttext": "".join(f"__label__{label} {text}\n" for text, label in ROWS),
     "fasttext, label last": "".join(f"{text} __label__{label}\r\n\r\n" for text, label in ROWS),
 }
@@ -75,7 +79,9 @@ def test_same_as_a_clean_file(save, case):
     assert pairs(save(SAME_AS_CLEAN[case], "мои данные [1].CSV")) == ROWS
 
 
-@pytest.mark.parametrize("case", ["clean", "crlf", "cr", "crcrlf", "utf-16", "all quoted", "spaces", "gzip"])
+@pytest.mark.parametrize(
+    "case", ["clean", "crlf", "cr", "crcrlf", "utf-16", "all quoted", "spaces", "gzip", "backslashes"]
+)
 def test_block_edges_change_nothing(save, small_blocks, case):
     assert pairs(save(SAME_AS_CLEAN[case])) == ROWS
 
@@ -96,6 +102,31 @@ def test_encoding_overrides(save):
     for wrong in ("klingon", "hex"):
         with pytest.raises(LexchainError, match="Unknown encoding"):
             texts(save(CLEAN), encoding=wrong)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "lines"),
+    [
+        ("cp1250", ["Przesyłka się spóźniła", "Proszę o zwrot pieniędzy"]),
+        ("cp1250", ["Zásilka přišla pozdě"]),
+        ("cp1250", ["A csomag későn érkezett", "Kitűnő kiszolgálás"]),
+        ("cp1251", ["Посылка опоздала"]),
+        ("gbk", ["包裹迟到了", "请退款"]),
+        ("shift_jis", ["荷物が遅れました"]),
+    ],
+)
+@pytest.mark.parametrize("ascii_rows", [0, 9000])
+def test_other_code_pages_are_refused_with_a_flag_that_works(save, encoding, lines, ascii_rows):
+    lines = ["my parcel is late"] * ascii_rows + lines
+    path = save("\n".join(["text", *lines]).encode(encoding))
+    with pytest.raises(LexchainError, match="--encoding") as refusal:
+        texts(path)
+    assert texts(path, encoding=str(refusal.value).split()[-1].rstrip(".")) == lines
+
+
+@pytest.mark.parametrize("line", ["Ça coûte très cher", "Größe falsch", "¿Dónde está mi envío?", "Não há atenção", "é"])
+def test_western_languages_need_no_flag(save, line):
+    assert texts(save(f"text\n{line}\n".encode("cp1252"))) == [line]
 
 
 def test_two_encodings_in_one_file_are_refused_with_the_line(save):
@@ -187,7 +218,13 @@ def test_a_txt_with_a_header_is_a_table(save):
         ('text,label\na,x\n"b,y\n"c, d",z\n', "a.csv", "line 3: a quote"),
         ('text,label\na,x\n"b,"y"\n', "a.csv", "line 3: a quote"),
         ('{"text": "a"}\n\n{"text": \n', "a.jsonl", "line 3 is not a JSON object"),
-        ('[{"text": "a"}]', "a.json", "line 1 is not a JSON object"),
+        ('["a", "b"]', "a.json", "not a JSON array of records: each record must be like"),
+        ('[{"text": "a"},\n{"text": }]', "a.json", "not a JSON array of records: .*line 2"),
+        ('[{"text": "a"}', "a.json", "not a JSON array of records"),
+        ('[{"text": "a"}]\n[{"text": "b"}]', "a.json", "not a JSON array of records"),
+        ("[ ]", "a.json", "is empty"),
+        (b"$FL2 and no more", "a.sav", "cannot be read as an SPSS file"),
+        (b"no more", "a.dta", "cannot be read as a Stata file"),
         (gzip.compress(CLEAN.encode())[:-12], "a.csv.gz", "damaged gzip"),
         (b"PAR1 and no more", "a.parquet", "damaged Parquet"),
         (b"PK\x03\x04 and no more", "a.xlsx", "not an xlsx"),

@@ -1,29 +1,16 @@
 import datetime as dt
 import gzip
+import io
 import json
 
 import openpyxl
 import polars as pl
+import pyreadstat
 import pytest
 
 from lexchain import limits
 from lexchain.errors import LexchainError
-from lexchain.tables import Layout, open_table, parquet, read_labelled
-
-
-@pytest.fixture
-def workbook(tmp_path):
-    def write(**sheets):
-        book = openpyxl.Workbook()
-        book.remove(book.active)
-        for name, rows in sheets.items():
-            sheet = book.create_sheet(name)
-            for row in rows:
-                sheet.append(row)
-        book.save(tmp_path / "book.xlsx")
-        return tmp_path / "book.xlsx"
-
-    return write
+from lexchain.tables import Layout, json_records, open_table, parquet, read_labelled
 
 
 LABELS = [
@@ -130,3 +117,57 @@ def test_list_cells_are_json_arrays(save, request, blocks, labels):
             assert list(map(str, json.loads(cell))) == list(map(str, label))
         else:
             assert cell == str(label or "")
+
+
+def test_a_json_array_keeps_types_across_blocks(save, monkeypatch):
+    monkeypatch.setattr(json_records, "_RECORDS_AT_ONCE", 2)
+    records = [{"text": "a ], {\n", "n": 1}, {"text": "b", "n": 2}, {"text": None, "n": 2.5, "late": ["x"]}]
+    frame = open_table(save(json.dumps(records, indent=1).replace("\n", "\r\n"), "export"), Layout()).read()
+    assert frame.to_dicts() == [{"late": None} | record for record in records]
+
+
+def test_damaged_parquet_prints_nothing(save, capfd):
+    pl.DataFrame({"text": ["a", None, "bc"] * 9, "n": range(27)}).write_parquet(
+        whole := io.BytesIO(), compression="uncompressed"
+    )
+    causes = set()
+    for position in range(4, len(whole.getvalue()) - 8, 3):
+        data = bytearray(whole.getvalue())
+        data[position] ^= 0x15
+        try:
+            open_table(save(bytes(data), "a.parquet"), Layout()).read()
+        except LexchainError as error:
+            causes.add(type(error.__cause__))
+    assert pl.exceptions.ComputeError in causes
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta"])
+def test_spss_and_stata(tmp_path, save, monkeypatch, suffix):
+    frame = pl.DataFrame(
+        {
+            "id": [1.0, 2.0, 3.0, 4.0],
+            "text": ["très tard", "b", "", "d"],
+            "label": [1.0, 19.0, None, 29.0],
+            "score": [1.0, 5.0, 10.0, 5.0],
+            "day": [dt.date(2026, 1, 2)] * 4,
+        }
+    )
+    names = {"label": {1: "Privé", 19: "Other", 29: "other"}, "score": {1: "Bad", 10: "Good"}}
+    path = tmp_path / f"a.{suffix}"
+    getattr(pyreadstat, f"write_{suffix}")(frame, path, variable_value_labels=names)
+    for opened in (open_table(path, Layout()), open_table(save(gzip.compress(path.read_bytes()), "z"), Layout())):
+        assert opened.read().row(0) == (1, "très tard", "Privé", 1, dt.date(2026, 1, 2))
+        assert opened.read()["id"].dtype == pl.Int64
+        assert opened.cells(opened.read(), "label") == ["Privé", "Other (19)", "", "other (29)"]
+        assert opened.cells(opened.read(), "score") == ["Bad", "5", "Good", "5"]
+    monkeypatch.setattr(limits, "SHEET_CELLS", 19)
+    with pytest.raises(LexchainError, match="over 19 cells"):
+        open_table(path, Layout())
+
+
+def test_what_spss_declares_missing_is_no_label(tmp_path):
+    frame = pl.DataFrame({"text": ["a", "b"], "label": [110.0, 99.0]})
+    pyreadstat.write_sav(frame, tmp_path / "a.zsav", missing_ranges={"label": [99]}, compress=True)
+    opened = open_table(tmp_path / "a.zsav", Layout())
+    assert opened.cells(opened.read(), "label") == ["110", ""]

@@ -17,7 +17,8 @@ from lexchain.tables.workbooks import writer as xlsx_writer
 
 FORMATS = ["csv", "tsv", "xlsx", "parquet", "jsonl"]
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+cmd|' /C calc'!A0", "@SUM(1)", "\t=1", "'=1", "-\nLOG10(2)"]
-HARMLESS = ["-5", "+31 6 1234", "+31(0)6", "- geen", "- geen (niets)", "@anna thanks", "'tis", "a=b"]
+FORMULAS += ["- too expensive", "+ great staff", "-geen", "+31-6-1234", "--> ok", "'- quoted"]
+HARMLESS = ["-5", "+31 6 1234", "+31(0)6", "-", "--", "-1,5", "-2e-3", "'-5", "@anna thanks", "'tis", "a=b"]
 LABELS = ["NA", "null", "None", "0110", "110", "1.10", "1.1", "Sales / Other", "Cảm ơn"]
 
 
@@ -67,7 +68,7 @@ def test_one_column_reads_back(tmp_path, suffix):
     assert table.texts(table.read()) == ["a\nb", "", "c, d"]
 
 
-CELLS = st.text(st.sampled_from("ab1é😀 ,;\t\r\n\"'=+@|("), max_size=8)
+CELLS = st.text(st.sampled_from("ab1é😀 ,;\t\r\n\"'=+-@|(\\<&"), max_size=8)
 RECORDS = st.lists(st.tuples(CELLS, CELLS).filter(lambda row: "".join(row).strip()), min_size=1, max_size=8)
 
 
@@ -117,6 +118,72 @@ def test_xlsx_types_and_drop_down(tmp_path):
     (rule,) = data.data_validations.dataValidation
     assert (str(rule.sqref), rule.formula1) == ("C2:C3", f"{hidden.title}!$A$1:$A$426")
     assert [cell.value for cell in hidden["A"]] == classes
+
+
+def test_long_drop_downs_in_several_columns(tmp_path):
+    codes = [f"{n:04}" for n in range(2000)]
+    choices = {"code_1": codes, "code_2": codes, "sure": ["yes", "<r>no</r>"]}
+    frame = pl.DataFrame({"text": ["a", "b"]} | {name: [None, None] for name in choices})
+    book = openpyxl.load_workbook(write(tmp_path / "a.xlsx", frame, choices=choices))
+    for rule, letter, options in zip(book.active.data_validations.dataValidation, "BCD", choices.values(), strict=True):
+        sheet, cells = rule.formula1.split("!")
+        assert (str(rule.sqref), book[sheet].sheet_state) == (f"{letter}2:{letter}3", "hidden")
+        assert [cell.value for (cell,) in book[sheet][cells]] == options
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "values"),
+    [
+        (["1", "", "-20", "0.25"], ",", [1, None, -20, 0.25]),
+        (["1,5", "2"], ";", [1.5, 2]),
+        (["123456789012345", "2.0"], ",", [123456789012345, 2]),
+        (["1.234"], ";", ["1.234"]),
+        *(
+            (["1", "2", "3", odd], ",", ["1", "2", "3", odd])
+            for odd in ["007", "1.10", "1234567890123456", "1e5", "+31", "-0", "NA", "٣", ".5", "inf"]
+        ),
+    ],
+)
+def test_plain_numbers_in_csv_become_numbers_in_xlsx(save, tmp_path, cells, separator, values):
+    table = open_table(save("".join(f"text{separator}{cell}\n" for cell in ["n", *cells])), Layout())
+    frame = table.read().with_columns(predicted=pl.lit("110"))
+    sheet = openpyxl.load_workbook(write(tmp_path / "a.xlsx", frame, table)).active
+    assert [cell.value for cell in sheet["B"][1:]] == values
+    assert sheet["C2"].value == "110"
+    if separator == ",":
+        again = open_table(tmp_path / "a.xlsx", Layout())
+        assert again.cells(again.read(), "n") == cells
+
+
+@pytest.mark.parametrize(
+    ("text", "last", "name", "has_bom"),
+    [
+        ("a", "Privé", "a.csv", True),
+        ("a", "x", "a.csv", False),
+        ("é", "Privé", "a.csv", False),
+        ("a", "Privé", "a", False),
+    ],
+)
+def test_a_bom_where_the_output_is_the_first_to_need_one(save, tmp_path, text, last, name, has_bom):
+    table = open_table(save("text\n" + f"{text}\n" * 5), Layout())
+    path = write(tmp_path / name, table.read().with_columns(predicted=pl.Series([*"xxxx", last])), table)
+    expected = "text,predicted\n" + f"{text},x\n" * 4 + f"{text},{last}\n"
+    assert path.read_bytes() == expected.encode("utf-8-sig" if has_bom else "utf-8")
+
+
+def test_xlsx_holds_each_type_as_excel_does(tmp_path):
+    values = [
+        True,
+        0.1,
+        10**14,
+        dt.date(2026, 1, 2),
+        dt.datetime(2026, 1, 2, 9, 30),
+        dt.time(9, 30),
+        dt.timedelta(1.25),
+    ]
+    frame = pl.DataFrame({f"c{n}": [value, None] for n, value in enumerate(values)})
+    sheet = openpyxl.load_workbook(write(tmp_path / "a.xlsx", frame), read_only=True).active
+    assert list(list(sheet.values)[1]) == [*values[:3], dt.datetime(2026, 1, 2), *values[4:]]
 
 
 def test_xlsx_refuses_what_it_cannot_hold(tmp_path, monkeypatch):

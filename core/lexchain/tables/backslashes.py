@@ -9,14 +9,15 @@ from lexchain import limits
 
 # Unicode keeps these two for a program's own use. They stand in for a quote and a separator during parsing.
 _QUOTE, _SEPARATOR = "\ufdd0", "\ufdd1"
-_DOUBLED = rb'"[^"]*+(?:""[^"]*+)*+"|(?!")(?:[^\\\r\n%b]++|\\(?!"))*+'
-_ESCAPED = rb'"(?:[^"\\]++|\\.|"")*+"|(?!")(?:[^\\\r\n%b]++|\\.)*+'
+# A field in each dialect, with S for the separator. In `"27\", bent"`, the first does not end at the comma.
+_DOUBLED = rb'"[^"]*+(?:""[^"]*+)*+"(?!(?<=\\")S[^"\r\n]*+(?<![S ])")|(?!")(?:[^\\\r\nS]++|\\(?!"))*+'
+_ESCAPED = rb'"(?:[^"\\]++|\\.|"")*+"|(?!")(?:[^\\\r\nS]++|\\.)*+'
 
 
 def has_escapes(blocks: Iterable[bytes], separator: bytes) -> bool:
     """Whether the rows make sense for longer with backslash escapes than without."""
-    mark = re.escape(separator)
-    readings = [re.compile(rb"(?s)(?: *+(?:%b) *+[%b\r\n])*+" % (field % mark, mark)) for field in (_DOUBLED, _ESCAPED)]
+    rows = (rb"(?s)(?: *+(?:%b) *+[S\r\n])*+" % field for field in (_DOUBLED, _ESCAPED))
+    readings = [re.compile(pattern.replace(b"S", re.escape(separator))) for pattern in rows]
     waiting = b""
     for block in blocks:
         data = waiting + block
