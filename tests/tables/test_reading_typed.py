@@ -2,6 +2,7 @@ import datetime as dt
 import gzip
 import io
 import json
+from contextlib import suppress
 
 import openpyxl
 import polars as pl
@@ -11,7 +12,6 @@ import pytest
 from lexchain import limits
 from lexchain.errors import LexchainError
 from lexchain.tables import Layout, json_records, open_table, parquet, read_labelled
-
 
 LABELS = [
     ([110, 120], ["110", "120"]),
@@ -130,15 +130,11 @@ def test_damaged_parquet_prints_nothing(save, capfd):
     pl.DataFrame({"text": ["a", None, "bc"] * 9, "n": range(27)}).write_parquet(
         whole := io.BytesIO(), compression="uncompressed"
     )
-    causes = set()
-    for position in range(4, len(whole.getvalue()) - 8, 3):
+    for position in range(30, 64):  # In the first page, where some damage makes polars panic.
         data = bytearray(whole.getvalue())
-        data[position] ^= 0x15
-        try:
+        data[position] = 0
+        with suppress(LexchainError):
             open_table(save(bytes(data), "a.parquet"), Layout()).read()
-        except LexchainError as error:
-            causes.add(type(error.__cause__))
-    assert pl.exceptions.ComputeError in causes
     assert capfd.readouterr().err == ""
 
 

@@ -207,11 +207,19 @@ def test_xlsx_to_xlsx_keeps_cells_and_what_is_hidden(workbook, is_1904, order):
     assert (new.parent.epoch, new.column_dimensions["B"].width) == (old.parent.epoch, 50)
 
 
-def test_a_table_of_other_rows_hides_nothing(workbook, tmp_path):
-    path = workbook(lambda sheet: setattr(sheet.row_dimensions[2], "hidden", True), data=[["text"], ["a"]])
-    with write_table(tmp_path / "audit.xlsx", open_table(path, Layout())) as writer:
-        writer.write(pl.DataFrame({"row": [1], "text": ["a"]}))
-    assert not openpyxl.load_workbook(tmp_path / "audit.xlsx").active.row_dimensions[2].hidden
+def test_a_sample_keeps_formats_and_hidden_columns_but_shows_its_rows(workbook, tmp_path):
+    def hide(sheet):
+        sheet.row_dimensions[3].hidden = True
+        sheet.column_dimensions.group("A", "C", hidden=True)
+
+    rows = [["text", "label", "mail", "zip", "id"], ["a", "x", "m", (1, "000"), 1], ["b", "y", "n", (2, "000"), 2]]
+    table = open_table(workbook(hide, data=rows), Layout())
+    with write_table(tmp_path / "audit.xlsx", table, choices={"label": ["x", "y"]}) as writer:
+        writer.write(table.read()[[1, 0]].select("zip", "mail", "text", label=None, id=pl.lit(9)))
+    sheet = openpyxl.load_workbook(tmp_path / "audit.xlsx").active
+    assert ([cell.value for cell in sheet[2]], sheet["A2"].number_format) == ([2, "n", "b", None, 9], "000")
+    assert [letter for letter, column in sheet.column_dimensions.items() if column.hidden] == ["B"]
+    assert not sheet.row_dimensions[2].hidden
 
 
 def test_xls(tmp_path, monkeypatch):
@@ -238,7 +246,8 @@ def test_xls(tmp_path, monkeypatch):
 
 def ods(path, rows):
     spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
-    xml = f'<office:document-content {spaces}><table:table table:name="data">{rows}</table:table></office:document-content>'
+    table = f'<table:table table:name="data">{rows}</table:table>'
+    xml = f"<office:document-content {spaces}>{table}</office:document-content>"
     for short, tag in {"r": "table:table-row", "c": "table:table-cell", "p": "text:p"}.items():
         xml = re.sub(rf"<(/?){short}\b", rf"<\1{tag}", xml)
     with zipfile.ZipFile(path, "w") as archive:
@@ -254,10 +263,11 @@ def test_ods(tmp_path):
        <c @value-type="date" @date-value="2026-01-02"><p>02/01/26</p></c></r>
     <r #rows-repeated="2"><c><p>d</p></c><table:covered-table-cell/></r>
     <r><c><p>e</p></c><c @value-type="float" @value="7"><p>A007</p></c></r>
+    <r><c><p>f</p></c><c @value-type="float" @value="1234"><p>12.34</p></c></r>
     <r #rows-repeated="1000000"><c #columns-repeated="16384"/></r>"""
     path = ods(tmp_path / "a.ods", rows)
     assert open_table(path, Layout()).read().row(0) == ("a  b\nc", "0110", dt.date(2026, 1, 2))
-    assert cells(path) == ["0110"] * 3 + ["A007"]
+    assert cells(path) == ["0110"] * 3 + ["A007", "12.34"]
 
 
 @pytest.mark.parametrize(

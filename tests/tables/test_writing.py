@@ -186,6 +186,15 @@ def test_xlsx_holds_each_type_as_excel_does(tmp_path):
     assert list(list(sheet.values)[1]) == [*values[:3], dt.datetime(2026, 1, 2), *values[4:]]
 
 
+def test_xlsx_in_several_parts_or_with_no_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(xlsx_writer, "_CELLS_AT_ONCE", 7)
+    frame = pl.DataFrame({"text": list("abcde"), "n": range(5), "none": [None, None, 1.5, None, None]})
+    for part in (frame, frame.clear()):
+        with write_table(tmp_path / "a.xlsx") as writer:
+            writer.write(part)
+        assert list(openpyxl.load_workbook(tmp_path / "a.xlsx").active.values) == [tuple(frame.columns), *part.rows()]
+
+
 def test_xlsx_refuses_what_it_cannot_hold(tmp_path, monkeypatch):
     monkeypatch.setattr(xlsx_writer, "ROWS", 4)
     path = write(tmp_path / "a.xlsx", pl.DataFrame({"text": ["a" * 32_767] * 3}))

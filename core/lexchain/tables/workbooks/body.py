@@ -61,16 +61,26 @@ class Body:
         pairs = cells.select(plain=plain, padded=padded).remove(pl.col("plain").str.contains("e"))
         return as_text(column).replace(pairs["plain"], pairs["padded"]) if len(pairs) else column
 
-    def find(self, frame: pl.DataFrame) -> pl.Series:
+    def find_rows(self, frame: pl.DataFrame) -> pl.Series:
         """Where each row of `frame`, which may be sorted or filtered, is in the body; null where it is changed."""
         own = pl.DataFrame([frame[name] for name in self.cells])
         if own.equals(self.frame):
-            return pl.int_range(len(own), eager=True)
+            return pl.int_range(len(own), dtype=pl.UInt32, eager=True)
         keys = [
             rows.hash_rows().to_frame("key").with_columns(copy=pl.int_range(pl.len()).over("key"))
             for rows in (own, self.frame)
         ]
         return keys[0].join(keys[1].with_row_index(), ["key", "copy"], "left", maintain_order="left")["index"]
+
+    def find_values(self, column: pl.Series) -> pl.Series:
+        """The first row of the body that has each of a column's values."""
+        own = as_text(self.frame[column.name])
+        first = own.arg_unique()
+        return (
+            as_text(column)
+            .replace_strict(own.gather(first), first, default=None)
+            .scatter(column.is_null().arg_true(), None)
+        )
 
     def hidden_rows(self) -> pl.Series:
         is_hidden = np.zeros(self.rows.max(initial=0) + 1, bool)

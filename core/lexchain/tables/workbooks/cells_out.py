@@ -1,9 +1,10 @@
 """Columns as an xlsx sheet's cells, and those as its XML. Both are made by the column, never cell by cell."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date
 
+import numpy as np
 import polars as pl
 from xlsxwriter.utility import xl_col_to_name
 
@@ -66,17 +67,23 @@ def _cells(kind: str, texts: pl.Series | None, numbers: pl.Series | None, code: 
     return pl.select(kind=pl.lit(kind, KIND), text=text, number=number, format=pl.lit(code))
 
 
-def rows_xml(columns: Sequence[pl.DataFrame], first: int, hidden: pl.Series, styles: Mapping[str, int]) -> bytes:
-    """The rows from number `first` on. `styles` has the workbook's number for each format."""
-    rows = pl.int_range(first, first + len(hidden), eager=True).cast(pl.String)
-    marks = {code: f'" s="{style}' if style else "" for code, style in styles.items()}
-    cells = [_cells_xml(cells, xl_col_to_name(number), rows, marks) for number, cells in enumerate(columns)]
-    start = pl.when(hidden).then(pl.lit('" hidden="1">')).otherwise(pl.lit('">'))
-    row = pl.concat_str(pl.lit('<row r="'), rows, start, *cells, pl.lit("</row>"), ignore_nulls=True)
-    return pl.select(row.str.join("").cast(pl.Binary)).item()
+def rows_xml(cells: pl.DataFrame, first: int, hidden: pl.Series, styles: Mapping[str, int]) -> bytes:
+    """Rows from number `first` on, of cells that come column after column. `styles` numbers the formats."""
+    height, width = len(hidden), len(cells) // len(hidden)
+    rows = pl.int_range(first, first + height, eager=True).cast(pl.String)
+    letters = pl.Series([f'<c r="{xl_col_to_name(number)}' for number in range(width)], dtype=pl.String)
+    place = pl.int_range(len(cells), eager=True)
+    marks = {code: f'" s="{style}' for code, style in styles.items()}
+    style = pl.col("format").replace_strict(marks, default="", return_dtype=pl.String)
+    tags = cells.select(pl.concat_str(letters.gather(place // height), rows.gather(place % height), style, _content()))
+    starts = '<row r="' + rows + pl.Series(['">', '" hidden="1">']).gather(hidden.cast(pl.Int8))
+    parts = pl.concat([starts, tags.to_series(), pl.repeat("</row>", height, eager=True)], rechunk=True)
+    by_row = np.arange(len(parts)).reshape(-1, height).T.ravel()
+    return parts.gather(by_row).str.join("").cast(pl.Binary).item()
 
 
-def _cells_xml(cells: pl.DataFrame, letters: str, rows: pl.Series, marks: Mapping[str, str]) -> pl.Series:
+def _content() -> pl.Expr:
+    """What follows a cell's place and style; null for an empty cell."""
     text = pl.col("text")
     escaped = text.str.replace_all(r"_(x[0-9A-Fa-f]{4})", "_x005F_$1").str.replace_many(_ESCAPES)
     contents = {
@@ -87,9 +94,4 @@ def _cells_xml(cells: pl.DataFrame, letters: str, rows: pl.Series, marks: Mappin
         + pl.when(text.str.contains(r"^#[A-Z/0_]+[!?]?$")).then(text).otherwise(pl.lit("#VALUE!"))
         + "</v></c>",
     }
-    kinds = [kind for kind in cells["kind"].unique() if kind in contents]
-    content = pl.coalesce(
-        *(pl.when(pl.col("kind") == kind).then(contents[kind]) for kind in kinds), pl.lit(None, pl.String)
-    )
-    style = pl.col("format").replace_strict(marks, default="", return_dtype=pl.String)
-    return cells.select(pl.concat_str(pl.lit(f'<c r="{letters}'), rows, style, content)).to_series()
+    return pl.coalesce(pl.when(pl.col("kind") == kind).then(content) for kind, content in contents.items())

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import polars as pl
 
 from lexchain import limits
-from lexchain.tables.workbooks.formats import GENERAL
+from lexchain.tables.workbooks.formats import GENERAL, show
 from lexchain.tables.workbooks.sheet import CELLS, Area, Sheet, Tab, check_size, from_iso
 
 _TABLE, _OFFICE, _TEXT, _STYLE = (
@@ -87,8 +87,9 @@ def _content(cell: Element) -> tuple[str, str | None, float | None, str] | None:
     if cell.get(_CALC_TYPE) == "error":
         return "error", shown, None, GENERAL
     if kind in ("float", "percentage", "currency"):
-        code = _format_of(shown)
-        return "number", None if code else shown or None, float(cell.attrib[f"{_OFFICE}value"]), code or GENERAL
+        number = float(cell.attrib[f"{_OFFICE}value"])
+        code = _format_of(shown, number)
+        return "number", None if code else shown or None, number, code or GENERAL
     if kind in ("date", "time"):
         return "number", shown or None, *from_iso(cell.attrib[f"{_OFFICE}{kind}-value"])
     if kind == "boolean":
@@ -98,13 +99,15 @@ def _content(cell: Element) -> tuple[str, str | None, float | None, str] | None:
     return ("unsaved", None, None, GENERAL) if not kind and not len(cell) and cell.get(f"{_TABLE}formula") else None
 
 
-def _format_of(shown: str) -> str | None:
-    """The format that shows a number in this plain way, if it is one."""
+def _format_of(shown: str, number: float) -> str | None:
+    """The format that shows a number in this way, if it is a plain one."""
+    if shown == f"{number:.15g}":
+        return GENERAL
     if not (plain := re.fullmatch(r"-?(\d+)(?:\.(\d+))?(%?)", shown)):
         return None
     whole = "0" * len(plain[1]) if plain[1][0] == "0" else "0"
     code = f"{whole}.{'0' * len(plain[2] or '')}".rstrip(".") + plain[3]
-    return GENERAL if code == "0" else code
+    return code if show(number, code) == shown else None
 
 
 def _text(element: Element) -> str:

@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import numpy as np
 import polars as pl
 import xlsxwriter
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from lexchain.errors import LexchainError
+from lexchain.tables.columns import count_named
 from lexchain.tables.table import Table
 from lexchain.tables.workbooks.cells_out import number_cells, rows_xml, text_cells, typed_cells
 from lexchain.tables.workbooks.formats import GENERAL
@@ -21,7 +23,7 @@ from lexchain.tables.workbooks.sheet import LOCAL_FORMATS
 ROWS = 1_048_576
 COLUMNS = 16_384
 CELL_CHARACTERS = 32_767
-_CELLS_AT_ONCE = 2**20
+_CELLS_AT_ONCE = 2**18
 _SHEET = "xl/worksheets/sheet1.xml"
 
 
@@ -42,9 +44,7 @@ def xlsx_sink(
 
     yield write
     frame = pl.concat(frames, how="vertical_relaxed") if frames else pl.DataFrame()
-    # Only a table that has the input's columns holds the input's cells.
-    is_like = like and set(like.columns) <= set(frame.columns) and frame.columns[0] == like.columns[0]
-    file.write(_Workbook(frame, like if is_like else None, choices).packed())
+    file.write(_Workbook(frame, like, choices).packed())
 
 
 class _Workbook:
@@ -52,15 +52,19 @@ class _Workbook:
         self.frame, self.like, self.choices = frame, like, choices
         self.body = like.body if like else None
         self.is_1904 = bool(self.body and self.body.sheet.is_1904)
-        self.hidden = pl.repeat(False, len(frame), eager=True)
-        if self.body:
-            self.origins = self.body.find(frame)
-            self.hidden = self.body.hidden_rows().gather(self.origins).fill_null(False)
-        self.columns = [self._cells(column) for column in frame]
-        self.header = [text_cells(pl.Series([name])) for name in frame.columns]
-        for first, columns in ((1, self.header), (2, self.columns)):
-            for cells in columns:
-                _check_lengths(cells["text"], first)
+        # A sample or a report starts with a column of its own, and must show each of its rows and texts.
+        self.is_copy = bool(like and frame.columns[: len(like.columns)] == like.columns)
+        self.origins = (
+            self.body.find_rows(frame) if self.body and self.is_copy else pl.Series(dtype=pl.UInt32).clear(len(frame))
+        )
+        self.hidden = (
+            self.body.hidden_rows().gather(self.origins) if self.body else self.origins.cast(pl.Boolean)
+        ).fill_null(False)
+        columns = [self._cells(column) for column in frame]
+        self.header = text_cells(pl.Series(frame.columns, dtype=pl.String))
+        self.cells = pl.concat(columns or [self.header], rechunk=True)
+        _check_lengths(self.header["text"], 1, 1)
+        _check_lengths(self.cells["text"], 2, len(frame))
 
     def packed(self) -> bytes:
         empty, styles = self._without_rows()
@@ -74,9 +78,10 @@ class _Workbook:
             with archive.open(_SHEET, "w", force_zip64=size >= 2**31) as sheet:
                 sheet.write(re.sub(rb'(<dimension ref=")[^"]*', rb"\1A1:" + corner.encode(), head) + b"<sheetData>")
                 sheet.write(rows_xml(self.header, 1, pl.Series([False]), styles))
-                step = max(500, _CELLS_AT_ONCE // max(1, self.frame.width))
+                step = max(1, _CELLS_AT_ONCE // max(1, self.frame.width))
+                places = np.arange(len(self.cells)).reshape(self.frame.width, len(self.frame))
                 for start in range(0, len(self.frame), step):
-                    part = [cells.slice(start, step) for cells in self.columns]
+                    part = self.cells[places[:, start : start + step].ravel()]
                     sheet.write(rows_xml(part, start + 2, self.hidden.slice(start, step), styles))
                 sheet.write(b"</sheetData>" + tail)
         return packed.getvalue()
@@ -85,11 +90,11 @@ class _Workbook:
         if column.name in self.choices:
             return text_cells(column, "@")
         if self.body and column.name in self.body.cells:
-            kept = self.body.cells[column.name].select(pl.all().gather(self.origins))
-            if not self.origins.has_nulls():
-                return kept
-            found, new = self.origins.is_not_null(), typed_cells(column, self.is_1904)
-            return pl.DataFrame([kept[name].zip_with(found, new[name]) for name in kept.columns])
+            origins = (
+                self.origins.fill_null(self.body.find_values(column)) if self.origins.has_nulls() else self.origins
+            )
+            if not (origins.is_null() & column.is_not_null()).any():
+                return self.body.cells[column.name].select(pl.all().gather(origins))
         if self.like and self.like.is_untyped and column.name in self.like.columns and column.dtype == pl.String:
             return number_cells(column, "," if self.like.separator == ";" else ".")
         return typed_cells(column, self.is_1904)
@@ -99,21 +104,24 @@ class _Workbook:
         book = xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True, "date_1904": self.is_1904})
         sheet = book.add_worksheet("data")
         sheet.freeze_panes(1, 0)
-        codes = sorted(
-            {"@", *(code for cells in self.columns for code in cells["format"].unique().drop_nulls())} - {GENERAL}
-        )
+        codes = sorted({"@", *self.cells["format"].unique().drop_nulls()} - {GENERAL})
         local = {code: number for number, code in LOCAL_FORMATS.items()} if self.body else {}
         formats = {code: book.add_format({"num_format": local.get(code, code)}) for code in codes}
         for row, style in enumerate(formats.values()):
             sheet.write_blank(row, 0, None, style)  # A format gets its number once a cell has it.
         for number, column in enumerate(self.frame):
-            options = {"hidden": bool(self.like and column.name in self.like.hidden)}
+            options = {"hidden": self._is_hidden(column.name)}
             style = formats["@"] if column.name in self.choices else None
             if (width := self._width(column)) or options["hidden"]:
                 sheet.set_column_pixels(number, number, round(7 * (width or 9.14)), style, options)
         self._add_drop_downs(book, sheet)
         book.close()
         return packed, {code: style.xf_index for code, style in formats.items()}
+
+    def _is_hidden(self, name: str) -> bool:
+        if not self.like or name not in self.like.hidden or name in self.choices:
+            return False
+        return self.is_copy or not count_named([name], self.like.layout.text)
 
     def _width(self, column: pl.Series) -> float | None:
         if column.name in self.choices:
@@ -142,10 +150,10 @@ class _Workbook:
             sheet.data_validation(1, number, max(1, len(self.frame)), number, rule)
 
 
-def _check_lengths(texts: pl.Series, first: int) -> None:
+def _check_lengths(texts: pl.Series, first: int, height: int) -> None:
     for row in (texts.str.len_bytes() > CELL_CHARACTERS).arg_true():
         if len(texts[row].encode("utf-16-le")) > 2 * CELL_CHARACTERS:
             raise LexchainError(
-                f"Row {first + row:,} has a cell of {len(texts[row]):,} characters, and an xlsx cell holds at most "
+                f"Row {first + row % height:,} has a cell of {len(texts[row]):,} characters, and an xlsx cell holds at most "
                 f"{CELL_CHARACTERS:,}. Write .csv or .parquet instead."
             )
