@@ -99,7 +99,7 @@ def test_other_outputs_keep_codes_and_lose_no_digit(workbook, column, shown, val
 
 def test_merged_cells(workbook):
     def merge(sheet):
-        for area in ("A1:C1", "A2:A3", "B2:B3", "B4:C6", "B8:B999"):
+        for area in ("A1:C1", "A2:A3", "B2:B3", "B4:C6", "B8:B999", "C7:C8"):
             sheet.merged_cells.add(area)
 
     rows = [
@@ -115,6 +115,11 @@ def test_merged_cells(workbook):
     ]
     table = open_table(workbook(merge, data=rows), Layout())
     assert table.read().rows() == list(zip("abcdef", ["01"] * 3 + [None, "y", "y"], [None] * 6, strict=True))
+
+
+def test_a_note_merged_down_from_the_header_hides_no_rows(workbook):
+    path = workbook(lambda sheet: sheet.merged_cells.add("C1:C3"), data=[["text", "label", "Read me"], "ax", "by"])
+    assert cells(path) == ["x", "y"]
 
 
 ODD = [1, 1.5, "a", True, "#N/A", dt.datetime(2026, 1, 2), dt.time(9), dt.timedelta(1.25), (-1, "yyyy"), (1e300, "[h]")]
@@ -196,7 +201,7 @@ def test_xlsx_to_xlsx_keeps_cells_and_what_is_hidden(workbook, is_1904, order):
         [(2134, "00000"), "a", "a@example.org", (0.256, "0%"), (dt.timedelta(1.25), "[h]:mm"), (day, "dd/mm/yyyy")],
         [(501, "00000"), "b", None, 0.5, 0, (day, "mm-dd-yy")],
         ["Total", ("110", "@"), True, (0.256, "0.0%"), (dt.time(9, 30), "h:mm"), (day, "mmm-yy")],
-        [501, 110, None, None, None, None],
+        [501, 110, None, None, None, (day, "yyyy-mm-dd")],
     ]
     path = workbook(change, data=rows)
     assert open_table(path, Layout()).read()[0, "day"] == day.date()
@@ -271,12 +276,13 @@ def test_ods(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "rows",
+    ("rows", "message"),
     [
-        '<r #rows-repeated="999998"><c/></r><r><c #columns-repeated="999"/><c><p>far</p></c></r>',
-        '<r #rows-repeated="999999"><c #columns-repeated="1000"><p>everywhere</p></c></r>',
+        ('<r #rows-repeated="999998"/><r><c #columns-repeated="999"/><c><p>a</p></c></r>', "1,000,000 rows by 1,000"),
+        ('<r #rows-repeated="7000"><c #columns-repeated="7000"><p>a</p></c></r>', "repeats over"),
+        ('<r #rows-repeated="40000000"/><r><c><p>a</p></c></r>', "repeats over"),
     ],
 )
-def test_a_tiny_ods_cannot_take_all_memory(tmp_path, rows):
-    with pytest.raises(LexchainError, match="1,000,000 rows by 1,000 columns"):
+def test_a_tiny_ods_cannot_take_all_memory(tmp_path, rows, message):
+    with pytest.raises(LexchainError, match=message):
         open_table(ods(tmp_path / "a.ods", "<r><c><p>text</p></c></r>" + rows), Layout())

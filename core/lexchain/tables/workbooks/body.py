@@ -141,7 +141,10 @@ class Body:
         """Numbers as they are shown, unless that rounds digits away."""
         shown, plain = self.sheet.shown(cells), as_text(cells["number"])
         digits = [text.str.replace_all(r"\D", "").str.strip_chars("0") for text in (shown, plain)]
-        return shown.zip_with(digits[0].str.contains(digits[1], literal=True) & (shown != ""), plain)
+        return shown.zip_with(
+            pl.select(pl.lit(digits[0]).str.contains(pl.lit(digits[1]), literal=True)).to_series() & (shown != ""),
+            plain,
+        )
 
     def _typed(self, cells: pl.DataFrame, sort: str) -> pl.Series:
         numbers = cells["number"]

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import polars as pl
 
 from lexchain import limits
+from lexchain.errors import LexchainError
 from lexchain.tables.workbooks.formats import GENERAL, show
 from lexchain.tables.workbooks.sheet import CELLS, Area, Sheet, Tab, check_size, from_iso
 
@@ -18,6 +19,7 @@ _TABLE, _OFFICE, _TEXT, _STYLE = (
 )
 _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
+_LONGEST_GAP = 255
 _REPEATS = pl.Schema({**CELLS, "rows": pl.Int64(), "columns": pl.Int64()})
 
 
@@ -70,6 +72,8 @@ class _Grid:
     def load(self) -> Sheet:
         check_size(self.height, self.width, self.file)
         cells = pl.DataFrame(self.cells, _REPEATS, orient="row")
+        if max(self.height, (cells["rows"] * cells["columns"] - 1).sum()) > limits.ODS_REPEATS:
+            raise LexchainError(f"{self.file} repeats over {limits.ODS_REPEATS:,} rows or cells. Save it as CSV.")
         for axis in ("row", "column"):
             cells = cells.with_columns(pl.int_ranges(axis, pl.col(axis) + pl.col(f"{axis}s"))).explode(axis)
         self.sheet.cells = cells.select(CELLS.names()).drop_nulls("row")
@@ -112,5 +116,5 @@ def _format_of(shown: str, number: float) -> str | None:
 
 def _text(element: Element) -> str:
     if element.tag in _SPACES:
-        return _SPACES[element.tag] * min(int(element.get(f"{_TEXT}c", 1)), limits.COLUMNS)
+        return _SPACES[element.tag] * min(int(element.get(f"{_TEXT}c", 1)), _LONGEST_GAP)
     return (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)

@@ -34,8 +34,9 @@ def open_workbook(source: Source, layout: Layout, wanted: Sequence[str]) -> Tabl
     except (*_DAMAGE, EOFError, RuntimeError, LookupError, ValueError, OverflowError) as error:
         raise LexchainError(f"{source.name} is damaged or not an xlsx, ods or xls workbook. Save it again.") from error
     below = [row for row in top if row > header][:2]
-    # A name that is merged with the cells under it makes their rows part of the header.
-    end = max((area.bottom for area in sheet.merged if area.top == header), default=header)
+    # A wanted name that is merged with the cells under it makes their rows part of the header.
+    names_at = [area for area in sheet.merged if area.top == header and area.left < len(top[header])]
+    end = max((area.bottom for area in names_at if count_named([top[header][area.left]], wanted)), default=header)
     extra = max(extra_rows(top[header], [top[row] for row in below]), sum(row <= end for row in below))
     cells = full_header(top.get(header - 1, []), top[header], [top[row] for row in below], extra, source.name)
     start = max([end, *below[:extra]]) + 1

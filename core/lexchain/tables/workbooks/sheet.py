@@ -25,8 +25,8 @@ CELLS = pl.Schema(
         "format": pl.String(),
     }
 )
-# Excel spells these by the reader's locale, so they have a number in the file and no code.
-LOCAL_FORMATS = {14: "yyyy-mm-dd", 22: "yyyy-mm-dd hh:mm"}
+# Excel spells these by the reader's locale, so they have a number in the file and no code. Ours stand in for them.
+LOCAL_FORMATS = {14: "[$-0]yyyy-mm-dd", 22: "[$-0]yyyy-mm-dd hh:mm"}
 _CLOCK = re.compile(r"(-?)(?:P(?:(\d+)D)?T)?(\d+)[H:](\d+)[M:]([\d.]+)[SZ]?")
 
 
@@ -55,7 +55,7 @@ class Sheet:
         rows = (is_number & (cells["format"] != GENERAL)).arg_true()
         if len(rows):
             pairs = cells[rows].select("number", "format").rows()
-            distinct = {pair: show(*pair, self.is_1904) for pair in set(pairs)}
+            distinct = {pair: show(pair[0], pair[1], self.is_1904) for pair in set(pairs)}
             texts.scatter(rows, pl.Series(list(map(distinct.get, pairs)), dtype=pl.String))
         return texts.scatter((cells["kind"] == "error").arg_true(), None)
 

@@ -105,7 +105,7 @@ class _Workbook:
         sheet = book.add_worksheet("data")
         sheet.freeze_panes(1, 0)
         codes = sorted({"@", *self.cells["format"].unique().drop_nulls()} - {GENERAL})
-        local = {code: number for number, code in LOCAL_FORMATS.items()} if self.body else {}
+        local = {code: number for number, code in LOCAL_FORMATS.items()}
         formats = {code: book.add_format({"num_format": local.get(code, code)}) for code in codes}
         for row, style in enumerate(formats.values()):
             sheet.write_blank(row, 0, None, style)  # A format gets its number once a cell has it.
@@ -154,6 +154,6 @@ def _check_lengths(texts: pl.Series, first: int, height: int) -> None:
     for row in (texts.str.len_bytes() > CELL_CHARACTERS).arg_true():
         if len(texts[row].encode("utf-16-le")) > 2 * CELL_CHARACTERS:
             raise LexchainError(
-                f"Row {first + row % height:,} has a cell of {len(texts[row]):,} characters, and an xlsx cell holds at most "
-                f"{CELL_CHARACTERS:,}. Write .csv or .parquet instead."
+                f"Row {first + row % height:,} has a cell of {len(texts[row]):,} characters, and an xlsx cell holds "
+                f"at most {CELL_CHARACTERS:,}. Write .csv or .parquet instead."
             )

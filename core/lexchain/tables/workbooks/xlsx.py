@@ -106,7 +106,7 @@ class _Book:
         row, column = pl.col("row"), pl.col("column") - loaded.selected_columns[0].absolute_index
         is_inside = (row < loaded.height) & column.is_between(0, loaded.width - 1)
         places = found.select(pl.when(is_inside).then(column * loaded.height + row)).to_series()
-        return pl.concat(loaded.to_polars().get_columns(), rechunk=True).gather(places)
+        return pl.concat(loaded.to_polars().get_columns()).gather(places)
 
     def _with_errors_as_texts(self, member: str) -> bytes:
         """fastexcel refuses a sheet with a newer error value, such as #SPILL!."""
