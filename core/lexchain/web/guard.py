@@ -30,6 +30,7 @@ class Guard:
 
     The secret comes as a bearer token, as `?secret=` in a link, or in the cookie that such a link sets. It is
     not asked for on the `public` paths. A host given as an IP address passes, as no other site can own one of ours.
+    The host `*` stands for any name, which is safe only with a secret.
     """
 
     def __init__(
@@ -100,7 +101,7 @@ def _known(host: bytes, names: frozenset[str]) -> bool:
     text = host.decode("latin-1")
     name = text[1:].partition("]")[0] if text.startswith("[") else text.partition(":")[0]
     try:
-        return name in names or ipaddress.ip_address(name) is not None
+        return name in names or "*" in names or ipaddress.ip_address(name) is not None
     except ValueError:
         return False
 
