@@ -26,6 +26,14 @@ def test_a_group_is_never_parted_and_no_fold_is_empty(rows, seed):
     assert all(len(split.test) and not {*groups[split.train]} & {*groups[split.test]} for split in splits)
 
 
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 30), st.integers(0, 1)), max_size=40))
+def test_an_untested_row_trains_unless_its_group_is_tested(rows):
+    labels, groups, tested = np.array([(0, 0, 1), (1, 1, 1), (2, 2, 1), *rows]).T
+    splits = stratified_folds(labels, 3, 0, groups, tested=tested == 1)
+    assert sorted(np.concatenate([split.test for split in splits])) == list(np.flatnonzero(tested))
+    assert all(list(split.train) == list(np.flatnonzero(~np.isin(groups, groups[split.test]))) for split in splits)
+
+
 def test_groups_are_stratified_too():
     groups = np.arange(600) // 10
     labels = groups // 20

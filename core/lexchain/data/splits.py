@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lexchain.errors import LexchainError
+from lexchain.runtime.kernels import kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,36 +26,60 @@ def deal_folds(strata: np.ndarray, folds: int, seed: int | Sequence[int] = 0) ->
 
 
 def stratified_folds(
-    labels: np.ndarray, folds: int, seed: int = 0, groups: np.ndarray | None = None, repeat: int = 0
+    labels: np.ndarray,
+    folds: int,
+    seed: int = 0,
+    groups: np.ndarray | None = None,
+    repeat: int = 0,
+    tested: np.ndarray | None = None,
 ) -> list[Split]:
-    """Folds with about the same share of each class, which never part a group. Each `repeat` deals anew."""
+    """Folds with about the same share of each class, which never part a group. Each `repeat` deals anew.
+
+    A row that is not marked as `tested` trains in every fold, but for one that tests its group.
+    """
+    tested = np.ones(len(labels), bool) if tested is None else tested
     units = np.arange(len(labels)) if groups is None else np.unique_inverse(groups)[1]
-    if (count := units.max() + 1) < folds:
+    dealt, members = np.unique_inverse(units[tested])
+    if len(dealt) < folds:
         what = "rows" if groups is None else "groups"
-        raise LexchainError(f"{folds} folds need at least {folds} {what}, and there are {count}.")
-    if groups is None:
-        fold_of_row = deal_folds(labels, folds, [seed, repeat])
+        raise LexchainError(f"{folds} folds need at least {folds} {what}, and there are {len(dealt)}.")
+    fold_of_unit = np.full(len(units), -1)
+    if len(dealt) == len(members):
+        fold_of_unit[units[tested]] = deal_folds(labels[tested], folds, [seed, repeat])
     else:
-        order = np.random.default_rng([seed, repeat]).permutation(count)
-        fold_of_row = _deal_groups(labels, units, order, folds)[units]
-    return [Split(np.flatnonzero(fold_of_row != n), np.flatnonzero(fold_of_row == n)) for n in range(folds)]
+        fold_of_unit[dealt] = _deal_groups(labels[tested], members, folds, [seed, repeat])
+    in_fold = (fold_of_unit[units] == fold for fold in range(folds))
+    return [Split(np.flatnonzero(~held), np.flatnonzero(held & tested)) for held in in_fold]
 
 
-def _deal_groups(labels: np.ndarray, groups: np.ndarray, order: np.ndarray, folds: int) -> np.ndarray:
+def _deal_groups(labels: np.ndarray, groups: np.ndarray, folds: int, seed: Sequence[int]) -> np.ndarray:
     """Each group, the larger ones first, joins the fold that has least of its classes, or else the smallest."""
-    sizes, class_sizes = np.bincount(groups), np.bincount(labels)
-    members = np.split(labels[np.argsort(groups, kind="stable")], np.cumsum(sizes)[:-1])
-    shares = [[0.0] * folds for _ in class_sizes]
-    loads, fold_of_group = [0] * folds, np.empty(len(sizes), int)
+    sizes = np.bincount(groups)
+    order = np.random.default_rng(seed).permutation(len(sizes))
     # Sizes count by their power of two, so that the seed still has a say when they all differ.
-    for group in order[np.argsort(-np.log2(sizes[order]).astype(int), kind="stable")].tolist():
-        classes = members[group].tolist()
-        crowding = map(sum, zip(*(shares[label] for label in classes), strict=True))
-        *_, fold = min(zip(crowding, loads, range(folds), strict=True))
+    order = order[np.argsort(-np.log2(sizes[order]).astype(int), kind="stable")]
+    by_group = labels[np.argsort(groups, kind="stable")].astype(np.int64)
+    return _emptiest_folds(by_group, np.append(0, np.cumsum(sizes)), order, np.bincount(labels), folds)
+
+
+@kernel
+def _emptiest_folds(
+    labels: np.ndarray, offsets: np.ndarray, order: np.ndarray, class_sizes: np.ndarray, folds: int
+) -> np.ndarray:
+    counts, loads = np.zeros((len(class_sizes), folds)), np.zeros(folds)
+    fold_of_group = np.empty(len(order), np.int64)
+    for group in order:
+        classes, best, least = labels[offsets[group] : offsets[group + 1]], 0, np.inf
+        for fold in range(folds):
+            crowding = 0.0
+            for label in classes:
+                crowding += counts[label, fold] / class_sizes[label]
+            if crowding < least or (crowding == least and loads[fold] < loads[best]):
+                best, least = fold, crowding
         for label in classes:
-            shares[label][fold] += 1 / int(class_sizes[label])
-        loads[fold] += len(classes)
-        fold_of_group[group] = fold
+            counts[label, best] += 1
+        loads[best] += len(classes)
+        fold_of_group[group] = best
     return fold_of_group
 
 

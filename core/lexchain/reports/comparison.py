@@ -21,8 +21,10 @@ def write_comparison_report(
         path,
         "comparison.html",
         **summary,
+        setting=sheets.setting(summary),
+        meanings=sheets.meanings(summary),
         metric_name=METRIC_NAMES[metric],
-        headings={name: sheets.heading(name) for name in sheets.metrics_of(summary)},
+        headings={name: sheets.heading(name, summary) for name in sheets.metrics_of(summary)},
         extras=sheets.extras_of(summary),
         specs_of=specs_of,
         differences=Axis.linear("", [100 * r[f"difference_{end}"] for r in results for end in ("low", "high")]),
@@ -38,7 +40,7 @@ def _label(record: dict[str, Any], summary: Summary) -> str:
 
 
 def _score_axis(summary: Summary, values: list[float]) -> Axis:
-    return Axis.linear(f"{sheets.heading(summary['metric'])} (%)", values)
+    return Axis.linear(f"{sheets.heading(summary['metric'], summary)} (%)", values)
 
 
 def _heat_map(slots: tuple[str, str], best: dict[tuple[str, str], float]) -> dict[str, Any]:

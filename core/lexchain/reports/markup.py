@@ -2,7 +2,7 @@
 
 import re
 
-from lexchain.reports.sheets import Summary, sheets_of
+from lexchain.reports.sheets import Summary, setting, sheets_of
 from lexchain.tasks.compare.summary import failure_line
 
 PAGE_CHARACTERS = 85
@@ -15,7 +15,7 @@ _LATEX = str.maketrans(
 
 
 def markdown(summary: Summary) -> str:
-    blocks = [f"{summary['method']}."]
+    blocks = [setting(summary)]
     for sheet in sheets_of(summary):
         rule = [":--" if at < sheet.text_columns else "--:" for at in range(len(sheet.headers))]
         header, *rows = ([_plain(cell) for cell in row] for row in (sheet.headers, *sheet.rows))
@@ -32,7 +32,7 @@ def latex(summary: Summary) -> str:
     for sheet in sheets_of(summary, PAGE_CHARACTERS):
         header, *rows = (" & ".join(map(_typeset, row)) + r" \\" for row in (sheet.headers, *sheet.rows))
         columns = "l" * sheet.text_columns + "r" * (len(sheet.headers) - sheet.text_columns)
-        caption = _typeset(f"{summary['method']}. {sheet.caption}")
+        caption = _typeset(f"{setting(summary)} {sheet.caption}")
         lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{columns}}}"]
         lines += [r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
         tables.append("\n".join(lines))

@@ -35,8 +35,14 @@ def seconds(time: float) -> str:
     return f"{time:.3f}" if time < 1 else f"{time:,.1f}"
 
 
-def heading(metric: str) -> str:
-    name = METRIC_NAMES[metric].removeprefix("macro ").removesuffix(" share")
+def setting(summary: Summary) -> str:
+    """What it takes to repeat the comparison."""
+    return f"{summary['method']}, with seed {summary['seed']} and lexchain {summary['version']}."
+
+
+def heading(metric: str, summary: Summary) -> str:
+    name = METRIC_NAMES[metric].removesuffix(" share")
+    name = name if metric == "macro_f1" and "micro_f1" in summary["results"][0] else name.removeprefix("macro ")
     return name[0].upper() + name[1:]
 
 
@@ -49,14 +55,20 @@ def extras_of(summary: Summary) -> dict[str, str]:
     """The keys and headings of the shares that have no interval, where they say something."""
     extras = {"cv_accuracy": "CV accuracy", "accepted_error": "Accepted error"}
     extras |= {"accuracy_without_duplicates": "No duplicates"} if summary["duplicate_rows"] else {}
-    return {key: name for key, name in extras.items() if key in summary["results"][0]}
+    return {key: name for key, name in extras.items() if any(r.get(key) is not None for r in summary["results"])}
+
+
+def meanings(summary: Summary) -> str:
+    if "micro_f1" in summary["results"][0]:
+        return "accuracy counts whole sets of codes, and precision and recall are macro means"
+    return "precision, recall and F1 are macro means"
 
 
 def _legend(summary: Summary) -> str:
     return (
-        f"Scores are percentages with {1 - summary['level']:.0%} intervals; precision, recall and F1 are macro "
-        "means. = marks a chain that cannot be told apart from the best. The intervals of the differences allow "
-        "for the best having been picked from all chains."
+        f"Scores are percentages, and ± reaches the far end of a {1 - summary['level']:.0%} interval; "
+        f"{meanings(summary)}. = marks a chain that cannot be told apart from the best. The intervals of the "
+        "differences allow for the best having been picked from all chains."
     )
 
 
@@ -90,7 +102,6 @@ def _by_rank(columns: Columns, width: float) -> list[Sheet]:
 
 
 def _with_interval(results: Sequence[dict[str, Any]], key: str, sign: str = "") -> list[str]:
-    # An interval is even until it is cut off at 0 or 100.
     reaches = (max(r[f"{key}_high"] - r[key], r[key] - r[f"{key}_low"]) for r in results)
     return [f"{points(r[key], sign)} ±{points(reach)}" for r, reach in zip(results, reaches, strict=True)]
 
@@ -98,14 +109,14 @@ def _with_interval(results: Sequence[dict[str, Any]], key: str, sign: str = "") 
 def _standing(summary: Summary) -> Columns:
     results = summary["results"]
     return {
-        heading(summary["metric"]): _with_interval(results, summary["metric"]),
+        heading(summary["metric"], summary): _with_interval(results, summary["metric"]),
         "Against best": ["best", *_with_interval(results[1:], "difference")],
     }
 
 
 def _details(summary: Summary) -> Columns:
     results = summary["results"]
-    columns = {heading(metric): _with_interval(results, metric) for metric in metrics_of(summary)[1:]}
+    columns = {heading(metric, summary): _with_interval(results, metric) for metric in metrics_of(summary)[1:]}
     columns |= {name: [points(record[key]) for record in results] for key, name in extras_of(summary).items()}
     return columns | {
         f"{step} s": [seconds(r[f"{step.lower()}_seconds"]) for r in results] for step in ("Fit", "Predict")
@@ -113,10 +124,15 @@ def _details(summary: Summary) -> Columns:
 
 
 def _effects(summary: Summary) -> list[Sheet]:
-    headers = ["Slot", f"Mean {METRIC_NAMES[summary['metric']]}, all else equal", "Spread"]
+    headers = ["Slot", f"Mean {METRIC_NAMES[summary['metric']]}, all else equal", "Spread", "Interval"]
     rows = [
-        [e["slot"], ", ".join(f"{spec} {points(mean)}" for spec, mean in e["means"].items()), points(e["spread"])]
-        for e in summary["effects"]
+        [
+            effect["slot"],
+            ", ".join(f"{spec} {points(mean)}" for spec, mean in effect["means"].items()),
+            points(effect["spread"]),
+            f"{points(effect['spread_low'])} to {points(effect['spread_high'])}",
+        ]
+        for effect in summary["effects"]
     ]
     return [Sheet(headers, rows, 2)] if rows else []
 

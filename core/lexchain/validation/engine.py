@@ -1,7 +1,7 @@
 """Runs chains on splits, and does the work that they share once."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from time import perf_counter
 from typing import TypeVar
@@ -9,24 +9,30 @@ from typing import TypeVar
 import numpy as np
 
 from lexchain.contracts import calls
+from lexchain.contracts.kinds import family as members_of
+from lexchain.data import codesets
 from lexchain.data.corpus import Corpus
 from lexchain.data.dataset import Dataset
-from lexchain.data.splits import Split
+from lexchain.data.splits import Split, subsample
 from lexchain.errors import LexchainError
 from lexchain.gate.target import Target
 from lexchain.model import fitting
+from lexchain.model.overrules import Rules
 from lexchain.model.preprocessing import Preprocessor
 from lexchain.registry.chain import Chain
 from lexchain.registry.registry import Registry
 from lexchain.runtime.memo import Memo
+from lexchain.runtime.notices import without_notices
 from lexchain.runtime.threads import thread_map
 
 T = TypeVar("T")
 
+WARM_UP_ROWS = 150
+
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """One chain on one split: a class for each test row (-1 for a blank text), or else an `error`.
+    """One chain on one split: each test row's class or codes (-1 for none), or else an `error`.
 
     With a target, `accepted` marks the rows that pass its threshold. The seconds include the shared
     work, as if the chain had run alone.
@@ -51,14 +57,22 @@ def families(chains: Sequence[Chain]) -> list[list[Chain]]:
     return list(gathered.values())
 
 
+def is_costly(chain: Chain, registry: Registry) -> bool:
+    return any(getattr(each, "costly", False) for each in members_of(registry.create("classifier", chain.classifier)))
+
+
 @dataclass(eq=False)
 class Engine:
-    """Labelled rows to try chains on. It keeps their tokens and stems, so later runs start from those."""
+    """Labelled rows to try chains on. It keeps their tokens and stems, so later runs start from those.
+
+    `weigh` gives a split's training rows their weights.
+    """
 
     registry: Registry
     rows: Dataset
     seed: int = 0
     target: Target | None = None
+    weigh: Callable[[Dataset], Dataset] | None = None
     _memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     def run(self, chains: Sequence[Chain], splits: Sequence[Split]) -> list[list[Cell]]:
@@ -71,6 +85,18 @@ class Engine:
         jobs = [(family, split) for split in splits for family in families(chains)]
         thread_map(lambda job: self.run_family(*job, finished), jobs)
         return [[cells[chain, split] for split in splits] for chain in chains]
+
+    def warm_up(self, chains: Sequence[Chain], split: Split) -> None:
+        """Try each spec on a few rows, so that no cell's time holds imports, compilation or the loading of files."""
+        tried, warm = self._memo("warmed", lambda: (set[Chain](), set[tuple[str, str]]()))
+        for chain in chains:
+            if chain in tried or warm.issuperset(chain) or is_costly(chain, self.registry):
+                continue
+            tried.add(chain)
+            few = self.rows.take(subsample(split, self.rows.strata, WARM_UP_ROWS, self.seed).train)
+            with without_notices():
+                [[cell]] = replace(self, rows=few).run([chain], [Split(np.arange(len(few)), np.arange(len(few)))])
+            warm.update(() if cell.error else chain)
 
     def run_family(self, family: Sequence[Chain], split: Split, finished: Finished) -> None:
         """Run one of the `families` on one split, and report each cell as it ends."""
@@ -88,7 +114,7 @@ class Engine:
             except (LexchainError, MemoryError) as error:
                 return _failed(error)
             return Cell(
-                np.where(self._blank[split.test], -1, cell.predicted.T).T.astype(np.int32),
+                self._as_given(cell.predicted, split.test),
                 cell.fit_seconds + seconds * len(split.train) / len(corpus),
                 cell.predict_seconds + seconds * len(split.test) / len(corpus),
                 cell.accepted,
@@ -98,7 +124,7 @@ class Engine:
 
     def _sharing(self, first: Chain, corpus: Corpus, split: Split) -> Callable[[Chain], Cell]:
         """Compute a family's features, and return what tries one of its classifiers on them."""
-        rows, test = self.rows.take(split.train), corpus.take(split.test)
+        rows, test = self._training_rows(split), corpus.take(split.test)
         _, training = fitting.prepare(first, self.registry, rows, self.seed, corpus.take(split.train))
         (representation, learned), learning = _timed(training.represent)
         features, applying = _timed(lambda: calls.transform(representation, test, learned.shape[1]))
@@ -113,10 +139,23 @@ class Engine:
 
     def _with_promise(self, split: Split, chain: Chain) -> Cell:
         """The whole of `train --max-error`, which also fits the reliability and sets a threshold."""
-        rows, test = self.rows.take(split.train), self.rows.take(split.test)
+        rows, test = self._training_rows(split), self.rows.take(split.test)
         model, fitted_in = _timed(lambda: fitting.train(chain, self.registry, rows, self.seed, target=self.target))
         decisions, answered_in = _timed(lambda: model.decide(test.texts))
         return Cell(decisions.best, fitted_in, answered_in, decisions.accepted)
+
+    def _training_rows(self, split: Split) -> Dataset:
+        rows = self.rows.take(split.train)
+        if rows.weights is not None:
+            rows = replace(rows, weights=rows.weights / rows.weights.mean())
+        return self.weigh(rows) if self.weigh else rows
+
+    def _as_given(self, answers: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """As a model answers: not at all for a blank text, and by the code book's rule where there is one."""
+        answers = np.where(self._blank[rows], codesets.NONE, answers.T).T
+        if rules := Rules.of(self.rows.labels):
+            answers = codesets.with_rows(answers, *rules.find(self.rows.keys[rows]))
+        return answers.astype(np.int32)
 
     @cached_property
     def _blank(self) -> np.ndarray:

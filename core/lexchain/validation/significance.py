@@ -6,11 +6,10 @@ variance of a score, or of a difference, is a multiple of the variance of the re
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Self
 
 import numpy as np
-
-from lexchain.validation.metrics import class_scores
 
 LEVEL = 0.05
 # With fewer folds, a pooled variance misses the level in simulations; with more, each pair's own does better.
@@ -25,31 +24,38 @@ class Estimate:
     def __sub__(self, other: Self) -> "Estimate":
         return Estimate(self.value - other.value, self.replicates - other.replicates)
 
+    @staticmethod
+    def mean(parts: Sequence["Estimate"]) -> "Estimate":
+        return Estimate(fmean(part.value for part in parts), sum(part.replicates for part in parts) / len(parts))
+
 
 @dataclass(frozen=True)
 class TTest:
     """Tests and intervals that hold for `pairs` estimates at once, by Bonferroni's rule.
 
-    No variance counts as less than `least`, which starts as what one changed row would cause: scores move
-    in steps of a row, so replicates can agree by chance, and that must not read as certainty.
+    Scores move in steps, so replicates can agree by chance, and that must not read as certainty. `step` is the
+    share of a score that one more unit would decide, and the intervals allow for such a unit having been missed.
     """
 
     factor: float
-    least: float
     freedom: int
+    rows: float
+    step: float
     pools: bool = False
     pairs: int = 1
+    #: No variance counts as less.
+    least: float = 0.0
 
     @classmethod
     def on_folds(cls, folds: int, train_rows: float, test_rows: float) -> Self:
         """Nadeau and Bengio's corrected resampled t-test, which allows for overlapping training rows."""
-        factor = 1 / folds + test_rows / train_rows
-        return cls(factor, factor / folds / test_rows**2, folds - 1, folds in POOLED_FOLDS)
+        rows = train_rows + test_rows
+        return cls(1 / folds + test_rows / train_rows, folds - 1, rows, 1 / rows, folds in POOLED_FOLDS)
 
     @classmethod
     def on_units(cls, units: int, rows: int) -> Self:
-        """The jackknife. For accuracy on rows or on equal groups it is exactly the paired t-test."""
-        return cls((units - 1) ** 2 / units, 1 / rows**2, units - 1)
+        """The jackknife. For accuracy on rows or on equal groups its variance is that of the paired t-test."""
+        return cls((units - 1) ** 2 / units, units - 1, rows, 1 / units)
 
     def among(self, chains: Sequence[Estimate]) -> Self:
         """For differences with the best of these. Any could have come out best, so all pairs share the level.
@@ -63,22 +69,48 @@ class TTest:
         if not self.pools:
             return test
         pooled = self.factor * _pooled_variance(np.array([chain.replicates for chain in chains]))
-        return replace(test, least=max(self.least, pooled), freedom=self.freedom * (len(chains) - 1))
+        return replace(test, least=pooled, freedom=self.freedom * (len(chains) - 1))
 
-    def interval(self, estimate: Estimate) -> tuple[float, float]:
-        from scipy.special import stdtrit
+    def bounds(self, score: Estimate) -> tuple[float, float]:
+        """The interval of one score from 0 to 1. For a share of independent rows it is about Clopper and Pearson's."""
+        from scipy.special import ndtri
 
-        reach = -float(stdtrit(self.freedom, LEVEL / self.pairs / 2)) * self._error(estimate)
-        return estimate.value - reach, estimate.value + reach
+        value = min(max(score.value, 0.0), 1.0)
+        widened = self._variance(score) * (self._critical() / float(ndtri(LEVEL / 2))) ** 2
+        variance = max(widened, value * (1 - value) / (self.rows + 1))
+        return _lowest(value, variance, self.step), 1 - _lowest(1 - value, variance, self.step)
+
+    def interval(self, difference: Estimate) -> tuple[float, float]:
+        reach = self._critical() * self.error(difference)
+        return difference.value - reach, difference.value + reach
 
     def p_value(self, difference: Estimate) -> float:
         from scipy.special import stdtr
 
-        statistic = abs(difference.value) / self._error(difference)
+        statistic = abs(difference.value) / self.error(difference)
         return min(1.0, 2 * self.pairs * float(stdtr(self.freedom, -statistic)))
 
-    def _error(self, estimate: Estimate) -> float:
-        return float(np.sqrt(max(self.factor * estimate.replicates.var(ddof=1), self.least)))
+    def error(self, difference: Estimate) -> float:
+        """As Bonett and Price do, it counts one more unit that each side alone gets right."""
+        return float(np.sqrt(self._variance(difference) + 2 * self.step**2))
+
+    def _variance(self, estimate: Estimate) -> float:
+        return max(self.factor * float(estimate.replicates.var(ddof=1)), self.least)
+
+    def _critical(self) -> float:
+        from scipy.special import stdtrit
+
+        return -float(stdtrit(self.freedom, LEVEL / self.pairs / 2))
+
+
+def _lowest(value: float, variance: float, step: float) -> float:
+    """Gaffke's bound: a unit that scores 0 joins the others. A beta distribution stands in for their mean's."""
+    from scipy.special import betaincinv
+
+    mean = value / (1 + step)
+    spread = (value**2 + variance) / (1 + 2 * step) - mean**2
+    size = mean * (1 - mean) / spread - 1 if value else 0
+    return float(betaincinv(mean * size, (1 - mean) * size, LEVEL / 2)) if size > 0 else 0.0
 
 
 def _pooled_variance(scores: np.ndarray) -> float:
@@ -88,33 +120,3 @@ def _pooled_variance(scores: np.ndarray) -> float:
         variances = (scores[:chain] - scores[chain]).var(axis=1, ddof=1)
         total, squares = total + variances.sum(), squares + (variances**2).sum()
     return float(squares / total) if total else 0.0
-
-
-def shares_without_each(marked: np.ndarray, units: np.ndarray) -> np.ndarray:
-    """The share of marked rows, with each unit left out in turn."""
-    return (marked.sum() - np.bincount(units, marked)) / (len(marked) - np.bincount(units))
-
-
-def macros_without_each(
-    truth: np.ndarray, predicted: np.ndarray, classes: int, units: np.ndarray
-) -> dict[str, np.ndarray]:
-    """The macro scores with each unit left out in turn, rescoring only the classes that the unit touches."""
-    whole = class_scores(truth, predicted, classes)
-    answered = predicted >= 0
-    sides = units * classes + truth, (units * classes + predicted)[answered]
-    touched = np.unique(np.concatenate(sides))
-    unit, label = np.divmod(touched, classes)
-
-    def less(total: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        return total[label] - np.bincount(np.searchsorted(touched, keys), minlength=len(touched))
-
-    right = truth == predicted
-    hits = less(np.bincount(truth[right], minlength=classes), sides[0][right])
-    support, answers = less(whole["support"], sides[0]), less(whole["predicted"], sides[1])
-    occurring = np.count_nonzero(whole["support"] + whole["predicted"]) - np.bincount(unit, support + answers == 0)
-    divisors = {"precision": answers, "recall": support, "f1": (support + answers) / 2}
-    return {
-        f"macro_{name}": (whole[name].sum() + np.bincount(unit, hits / np.maximum(divisor, 0.5) - whole[name][label]))
-        / occurring
-        for name, divisor in divisors.items()
-    }

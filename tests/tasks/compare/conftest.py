@@ -3,16 +3,19 @@ import json
 import pytest
 
 PROBES = '''
-"""Plugins that write down their calls in the file `log`, and can fail on request."""
+"""Plugins that write down their calls in the file `log`, but for those of a warm-up, and can fail on request."""
 import os
 import signal
 
 import numpy as np
 
 from lexchain.plugin import Classifier, Representation, Stemmer, Tokenizer, Vocabulary
+from lexchain.runtime.notices import _silenced
 
 
 def note(log, event):
+    if _silenced.get():
+        return None
     with open(log, "a") as file:
         file.write(f"{event} {os.getpid()}\\n")
     with open(log) as file:

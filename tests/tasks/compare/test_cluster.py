@@ -19,8 +19,10 @@ def test_a_cluster_gives_the_same_table_though_a_worker_is_killed(workers, compa
     assert not any(name.startswith("lexchain") for name in workers.scheduler.worker_plugins), "texts left behind"
 
 
-def test_a_promise_is_the_same_on_a_cluster(workers, compared, tickets):
-    command = (tickets, "--folds=2", "--max-error=0.5", "--reliability=margin", "--metric=accepted_share")
+def test_a_promise_for_several_balanced_codes_is_the_same_on_a_cluster(workers, compared, example, write_csv):
+    codes = [label + "|long" * (len(text) > 50) for text, label in zip(*example, strict=True)]
+    command = (write_csv("codes.csv", text=example[0], label=codes), "--split=|", "--balance", "--folds=2")
+    command += ("--max-error=0.5", "--reliability=margin", "--metric=accepted_share")
     assert compared(*command, "--scheduler", workers.scheduler_address) == compared(*command)
 
 

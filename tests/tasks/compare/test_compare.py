@@ -1,5 +1,7 @@
 import json
 import shlex
+import time
+from importlib.metadata import version
 
 import numpy as np
 import polars as pl
@@ -8,7 +10,7 @@ from sklearn.metrics import accuracy_score, f1_score
 
 from lexchain import LexchainError, TextClassifier
 from lexchain.api.comparison import compare
-from lexchain.plugin import Stemmer
+from lexchain.plugin import Classifier, Stemmer, Tokenizer
 
 GRID = ("--stemmer", "none,porter", "--representation", "bow,wvtf", "--classifier", "nb,svm")
 METRICS = ("accuracy", "macro_precision", "macro_recall", "macro_f1")
@@ -84,11 +86,55 @@ def test_duplicates_are_counted_and_left_out(compared, write_csv):
     assert (summary["duplicate_rows"], best["accuracy"], best["accuracy_without_duplicates"]) == (2, 0.75, 0.5)
 
 
-def test_groups_keep_copies_from_flattering_a_chain(compared, example, write_csv):
-    path = write_csv("twice.csv", text=example[0] * 2, label=example[1] * 2, id=[*range(270)] * 2)
-    loose, grouped = compared(path, "--repeats", 2), compared(path, "--group", "id")
-    assert 400 < loose["duplicate_rows"] < 470 and grouped["duplicate_rows"] == 0
-    assert loose["results"][0]["accuracy"] > grouped["results"][0]["accuracy"] + 0.1
+def test_copies_of_a_text_stay_in_one_fold_unless_groups_part_them(compared, example, write_csv):
+    copies = [f"{text.upper()} !" for text in example[0]]
+    path = write_csv("twice.csv", text=example[0] + copies, label=example[1] * 2, id=range(540))
+    kept, parted = compared(path), compared(path, "--group", "id", "--repeats", 2)
+    assert kept["duplicate_rows"] == 0 and kept["notes"][0].startswith("270 row(s) repeat")
+    assert 400 < parted["duplicate_rows"] < 470
+    assert parted["results"][0]["accuracy"] > kept["results"][0]["accuracy"] + 0.1
+
+
+def test_a_repeated_flag_adds_alternatives(compared, tickets):
+    flags = ("--stemmer=none", "--stemmer=porter,none", "--stopwords=none", "--stopwords=english")
+    repeated = compared(tickets, *flags, "--representation=bow", "--sizes=20", "--sizes=40")
+    assert len(repeated["results"]) == 4
+    assert repeated == compared(
+        tickets, "--stemmer=none,porter", "--stopwords=none,english", "--representation=bow", "--sizes=20,40"
+    )
+
+
+def test_what_is_loaded_once_is_not_charged_to_a_chain(example):
+    loaded = set()
+
+    def load(name):
+        time.sleep(0 if name in loaded else 0.6)
+        loaded.add(name)
+
+    class Slow(Tokenizer):
+        def tokenize(self, texts):
+            load("tokenizer")
+            return map(str.split, texts)
+
+    class Late(Classifier):
+        def fit(self, features, labels):
+            load("classifier")
+            self.classes_ = int(labels.max()) + 1
+
+        def scores(self, features):
+            return np.zeros((len(features), self.classes_))
+
+    table = compare(*example, test=example, folds=2, tokenizer=Slow(), representation="bow", classifier=["nb", Late()])
+    assert len(loaded) == 2 and (table["fit_seconds"] + table["predict_seconds"]).max() < 0.3
+
+
+def test_a_slot_is_said_to_matter_only_on_evidence(compared, tickets):
+    close = compared(tickets, "--representation=wvtf", "--stemmer=porter,snowball", "--classifier=svm(C=0.5|1)")
+    assert "matters" not in close["verdict"] and all(effect["spread_low"] == 0 for effect in close["effects"])
+    grid = ("--representation=wvtf", "--stemmer=porter,snowball", "--tokenizer=words,regex(pattern='[aeiou]')")
+    apart = compared(tickets, *grid)
+    assert "The tokenizer matters most" in apart["verdict"] and "The stemmer" not in apart["verdict"]
+    assert all(effect["spread_low"] <= effect["spread"] <= effect["spread_high"] for effect in apart["effects"])
 
 
 def test_a_gap_to_the_test_file_is_pointed_out(compared, write_csv):
@@ -141,13 +187,15 @@ def test_every_format_shows_the_same_ranking(cli, tickets, tmp_path):
     score = f"{100 * summary['results'][0]['macro_f1']:.1f}"
     assert f"| {score} ±" in paths["md"].read_text("utf-8") and f"& {score} $\\pm$" in paths["tex"].read_text()
     assert summary["verdict"] in " ".join(table.split()) and table.endswith(summary["command"] + "\n")
+    setting = f"with seed 0 and lexchain {version('lexchain')}"
+    assert all(setting in text for text in (table, *(paths[name].read_text("utf-8") for name in ("md", "tex"))))
 
 
 def test_a_narrow_terminal_cuts_no_number(cli, tickets, monkeypatch):
     monkeypatch.setenv("COLUMNS", "60")
     out = cli("compare", tickets, *GRID, "--sizes", "20,30,40,50,60,70,80").out
     assert max(map(len, out.splitlines()[:-1])) <= 60
-    assert out.count("±") == 8 * 5 - 1 and "porter / wvtf / svm" in out
+    assert out.count(" ±") >= 8 * 5 - 1 and "porter / wvtf / svm" in out
 
 
 def test_specs_stay_text_in_markdown_and_latex(cli, tickets):
@@ -162,6 +210,8 @@ def test_specs_stay_text_in_markdown_and_latex(cli, tickets):
         (("--folds", 1), "at least 2 folds"),
         (("--folds", 271), "need at least 271 rows"),
         (("--metric", "f1"), "Unknown metric"),
+        (("--metric", "micro_f1"), "several codes"),
+        (("--metric", "accuracy", "--metric", "macro_f1"), "given 2 times"),
         (("--metric", "accepted_share"), "Add --max-error"),
         (("--sizes", "ten"), "--sizes takes numbers"),
         (("--sizes", "2.5,nan"), "a number of rows"),

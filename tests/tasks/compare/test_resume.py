@@ -1,13 +1,22 @@
 import subprocess
 import sys
 import tempfile
+from functools import partial
 
+import numpy as np
 import pytest
 
+from lexchain.api.inputs import as_book
+from lexchain.data.dataset import Dataset
+from lexchain.data.splits import Split
+from lexchain.data.texts import Texts
 from lexchain.plugin import Stemmer
 from lexchain.registry.chain import Chain
 from lexchain.registry.registry import Registry
+from lexchain.tasks.compare.journal import Journal
 from lexchain.tasks.compare.provenance import Provenance
+from lexchain.tasks.train import weighed
+from lexchain.validation.engine import Cell, Engine
 
 
 @pytest.fixture
@@ -62,6 +71,19 @@ def test_nothing_stale_is_reused(cli, command, probes, tmp_path, change):
         path.write_text(path.read_text().replace(*change[1:]))
     result = cli("compare", *command, *(change if len(change) == 1 else ()))
     assert result.code == 0 and len(probes.calls("fit")) == 4 + 5
+
+
+def test_context_weights_and_rules_are_part_of_the_data(journals):
+    def rows(column="xy", always="", **options):
+        book = as_book({"code": ["a", "b"], "always": [always, ""]})
+        return Dataset.of(Texts(["one", "two"], {"c": list(column)}), ["a", "b"], book=book, **options)
+
+    changed = [rows(), rows("yx"), rows(always="one"), rows(weights=[1, 2]), rows(train_only=[1, 0])]
+    engines = [Engine(Registry(), each) for each in changed]
+    engines.append(Engine(Registry(), rows(), weigh=partial(weighed, class_weight={"a": 2})))
+    split, chain = Split(np.array([0]), np.array([1])), Chain.resolve(Registry())
+    Journal(engines[0], [chain], [split]).write(chain, split, Cell(np.array([0])))
+    assert [len(Journal(engine, [chain], [split]).read()) for engine in engines] == [1, 0, 0, 0, 0, 0]
 
 
 def is_recognised(chain=None, **slots):

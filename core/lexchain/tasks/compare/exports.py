@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from lexchain.model.overrules import Rules
 from lexchain.registry.chain import SLOTS, Chain
 from lexchain.tasks.compare.ranking import Ranking
 
@@ -35,27 +36,38 @@ def scores_frame(ranking: Ranking) -> pl.DataFrame:
         | ({"error": cell.error} if cell.error is not None else vars(cell))
         for (chain, split), cell in ranking.cells.items()
     ]
-    numbers = dict.fromkeys([*study.settings.metrics, "fit_seconds", "predict_seconds"], pl.Float64)
+    numbers = dict.fromkeys([*study.metrics, "fit_seconds", "predict_seconds"], pl.Float64)
     return pl.DataFrame(rows, _NAMING | _PLACE | {"test_rows": pl.Int64} | numbers | {"error": pl.String})
 
 
 def prediction_frames(ranking: Ranking) -> Iterator[pl.DataFrame]:
     """A frame for each scored cell that did not fail. `row` counts the rows that were used, from 1."""
     study, names = ranking.study, _names(ranking)
-    texts, classes = pl.Series(study.texts, dtype=pl.String), pl.Series([*study.classes.tolist(), None])
+    rows, texts = study.dataset, pl.Series(study.dataset.texts, dtype=pl.String)
+    classes, rules = pl.Series([*rows.labels.classes.tolist(), None]), Rules.of(rows.labels)
+
+    def spelled(answers: np.ndarray) -> pl.Series:
+        if rows.labels.several:
+            return pl.Series(rows.labels.cells(answers), dtype=pl.String)
+        return classes.gather(answers % len(classes))
+
     for chain in ranking.grid.chains:
         for split, duplicate in zip(study.scored, ranking.duplicates, strict=True):
             if (cell := ranking.cells[chain, split]).error is not None:
                 continue
             columns = {
-                "row": split.test + 1 - (study.rows if study.has_test else 0),
+                "row": split.test + 1 - (study.first_test_row if study.has_test else 0),
                 "text": texts.gather(split.test),
-                "label": classes.gather(study.labels[split.test]),
-                "predicted": classes.gather(cell.predicted % len(classes)),
-                "duplicate": duplicate,
+                "label": spelled(rows.targets[split.test]),
+                "predicted": spelled(cell.predicted),
             }
+            if any(rows.labels.names):
+                named = rows.labels.cells(cell.predicted, rows.labels.names)
+                columns["predicted_name"] = pl.Series(named, dtype=pl.String)
+            columns["duplicate"] = duplicate
             if cell.accepted is not None:
                 columns["decision"] = np.where(cell.accepted, "accept", "review")
+                columns["decision"][rules.find(rows.keys[split.test])[0] if rules else []] = "rule"
             heading = pl.DataFrame([names[chain] | study.place(split)], _NAMING | _PLACE)
             yield heading.join(pl.DataFrame(columns), how="cross", maintain_order="right")
 

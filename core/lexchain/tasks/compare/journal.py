@@ -17,6 +17,7 @@ from threading import Lock
 import numpy as np
 
 from lexchain.data.splits import Split
+from lexchain.model.overrules import Rules
 from lexchain.registry.chain import Chain
 from lexchain.tasks.compare.provenance import Provenance, digest
 from lexchain.validation.engine import Cell, Engine
@@ -29,9 +30,8 @@ class Journal:
         provenance = Provenance(engine.registry)
         self._chains = {chain: provenance.of(chain) for chain in chains}
         self._splits = {split: digest(_bytes_digest(split.train), _bytes_digest(split.test)) for split in splits}
-        columns = [_bytes_digest(column) for column in (engine.rows.targets, engine.rows.units)]
         folder = next(filter(_is_usable, _folders()), None)
-        self._path = folder and folder / f"{digest(engine.rows.texts, columns, engine.seed, engine.target)}.jsonl"
+        self._path = folder and folder / f"{_data_digest(engine)}.jsonl"
         self._lock = Lock()
 
     def read(self) -> dict[tuple[Chain, Split], Cell]:
@@ -74,6 +74,16 @@ class Journal:
             with suppress(OSError):
                 if path == self._path or path.stat().st_mtime < time.time() - KEPT_SECONDS:
                     path.unlink()
+
+
+def _data_digest(engine: Engine) -> str:
+    rows = engine.weigh(engine.rows) if engine.weigh else engine.rows
+    rules = Rules.of(rows.labels)
+    arrays = [rows.targets, rows.units, rows.sampled, engine.rows.weights, rows.weights]
+    arrays += [rules.keys, rules.answers] if rules else []
+    numbers = [None if array is None else _bytes_digest(array) for array in arrays]
+    texts = [(each, each.columns) for each in (rows.texts, rows.uncodable)]
+    return digest(texts, numbers, len(rows.labels), engine.seed, engine.target)
 
 
 def _bytes_digest(array: np.ndarray) -> str:

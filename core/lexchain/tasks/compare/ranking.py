@@ -1,19 +1,20 @@
 """From cells to one record for each chain, best first."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean, median
 from typing import Any
 
 import numpy as np
 
+from lexchain.data.labels import Labels
 from lexchain.data.splits import Split
 from lexchain.errors import LexchainError
 from lexchain.registry.chain import Chain
 from lexchain.tasks.compare.grid import Grid
 from lexchain.tasks.compare.study import Study
-from lexchain.validation import significance
 from lexchain.validation.engine import Cell
+from lexchain.validation.jackknife import means_without_each, scores_without_each
 from lexchain.validation.metrics import overall_scores
 from lexchain.validation.significance import Estimate, TTest
 
@@ -27,7 +28,7 @@ class Ranking:
     @cached_property
     def scores(self) -> dict[tuple[Chain, Split], dict[str, float]]:
         """The metrics of every cell that did not fail."""
-        labels, classes = self.study.labels, len(self.study.classes)
+        labels, classes = self.study.dataset.targets, len(self.study.dataset.labels)
         return {
             (chain, split): overall_scores(labels[split.test], cell.predicted, classes)
             | ({} if cell.accepted is None else {"accepted_share": float(cell.accepted.mean())})
@@ -37,14 +38,14 @@ class Ranking:
 
     def mean(self, chain: Chain, splits: list[Split], metric: str) -> float | None:
         """None if any of the cells failed: a mean over the other folds would not be comparable."""
-        if not all((chain, split) in self.scores for split in splits):
+        if not splits or not all((chain, split) in self.scores for split in splits):
             return None
         return fmean(self.scores[chain, split][metric] for split in splits)
 
     @cached_property
     def values(self) -> dict[Chain, float]:
         """The ranked chains, best first, with their scores. Equal ones keep the grid's order."""
-        means = {c: self.mean(c, self.study.scored, self.study.settings.metric) for c in self.grid.chains}
+        means = {c: self.mean(c, self.study.scored, self.study.metric) for c in self.grid.chains}
         ranked = [(chain, value) for chain, value in means.items() if value is not None]
         if not ranked:
             errors = list(dict.fromkeys(failure["error"] for failure in self.failures()))
@@ -63,18 +64,30 @@ class Ranking:
                 found.setdefault((chain, cell.error), []).append(self.study.place(split))
         return [{**self._naming(chain), "error": error, "splits": splits} for (chain, error), splits in found.items()]
 
+    @cached_property
+    def estimates(self) -> dict[Chain, Estimate]:
+        """Each ranked chain's score with its replicates."""
+        return {chain: self._estimates(chain)[self.study.metric] for chain in self.values}
+
+    @cached_property
+    def tests(self) -> dict[str, TTest]:
+        study = self.study
+        if study.has_test:
+            test = TTest.on_units(int(self._units.max()) + 1, len(self._units))
+        else:
+            test_rows = study.sampled_rows / study.settings.folds
+            test = TTest.on_folds(len(study.folds), study.sampled_rows - test_rows, test_rows)
+        return {name: replace(test, step=study.step(name)) for name in study.metrics}
+
     def records(self) -> list[dict[str, Any]]:
-        metric, estimated = self.study.settings.metric, map(self._estimates, self.values)
-        records, ranked = [], []
-        for rank, (chain, estimates) in enumerate(zip(self.values, estimated, strict=True), 1):
-            record = {"rank": rank, **self._naming(chain)}
-            for name in self.study.settings.metrics:
-                low, high = self._test.interval(estimates[name])
-                record[name] = estimates[name].value
-                record |= {f"{name}_low": max(0.0, low), f"{name}_high": min(1.0, high)}
+        records, ranked = [], list(self.estimates.values())
+        for rank, chain in enumerate(self.values, 1):
+            record, estimates = {"rank": rank, **self._naming(chain)}, self._estimates(chain)
+            for name, test in self.tests.items():
+                low, high = test.bounds(estimates[name])
+                record |= {name: estimates[name].value, f"{name}_low": low, f"{name}_high": high}
             records.append(record)
-            ranked.append(estimates[metric])
-        test = self._test.among(ranked)
+        test = self.tests[self.study.metric].among(ranked)
         for record, chain, estimate in zip(records, self.values, ranked, strict=True):
             difference = estimate - ranked[0]
             low, high = test.interval(difference) if record["rank"] > 1 else (0.0, 0.0)
@@ -93,14 +106,7 @@ class Ranking:
 
     @cached_property
     def _units(self) -> np.ndarray:
-        return self.study.units(self.study.scored[0])
-
-    @cached_property
-    def _test(self) -> TTest:
-        if self.study.has_test:
-            return TTest.on_units(int(self._units.max()) + 1, len(self._units))
-        test_rows = self.study.rows / self.study.settings.folds
-        return TTest.on_folds(len(self.study.folds), self.study.rows - test_rows, test_rows)
+        return self.study.units(self.study.scored[0].test)
 
     def _estimates(self, chain: Chain) -> dict[str, Estimate]:
         scores = [self.scores[chain, split] for split in self.study.scored]
@@ -109,21 +115,18 @@ class Ranking:
         return {name: Estimate(fmean(by_fold[name]), replicates[name]) for name in by_fold}
 
     def _without_each_unit(self, chain: Chain) -> dict[str, np.ndarray]:
-        [split] = self.study.scored
-        cell, truth = self.cells[chain, split], self.study.labels[split.test]
-        shares = {"accuracy": cell.predicted == truth, "accepted_share": cell.accepted}
-        return significance.macros_without_each(truth, cell.predicted, len(self.study.classes), self._units) | {
-            name: significance.shares_without_each(marked, self._units)
-            for name, marked in shares.items()
-            if marked is not None
-        }
+        [split], rows = self.study.scored, self.study.dataset
+        cell = self.cells[chain, split]
+        scores = scores_without_each(rows.targets[split.test], cell.predicted, len(rows.labels), self._units)
+        if cell.accepted is not None:
+            scores["accepted_share"] = means_without_each(cell.accepted, self._units)
+        return scores
 
     def _details(self, chain: Chain) -> dict[str, Any]:
-        study, metric = self.study, self.study.settings.metric
+        study, metric = self.study, self.study.metric
         cells = [self.cells[chain, split] for split in study.scored]
-        right = np.concatenate(
-            [cell.predicted == study.labels[split.test] for cell, split in zip(cells, study.scored, strict=True)]
-        )
+        truths = (study.dataset.targets[split.test] for split in study.scored)
+        right = np.concatenate(list(map(Labels.right, (cell.predicted for cell in cells), truths)))
         details: dict[str, Any] = {}
         if study.settings.target:
             accepted = [cell.accepted for cell in cells if cell.accepted is not None]
@@ -131,12 +134,11 @@ class Ranking:
         details["accuracy_without_duplicates"] = _share(right[~np.concatenate(self.duplicates)])
         if study.has_test:
             details |= {f"cv_{name}": self.mean(chain, study.folds, name) for name in ("accuracy", metric)}
-        # Medians, because a process's first fold also waits for imports and compiled code.
         details["fit_seconds"] = median(cell.fit_seconds for cell in cells)
         details["predict_seconds"] = median(cell.predict_seconds for cell in cells)
         if study.settings.sizes:
             details["curve"] = [
-                {"rows": round(fmean(len(split.train) for split in splits))}
+                {"rows": round(fmean(map(study.train_rows, splits)))}
                 | {name: self.mean(chain, splits, name) for name in ("accuracy", "macro_f1", metric)}
                 for splits in (*study.curve.values(), study.scored)
             ]

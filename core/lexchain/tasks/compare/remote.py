@@ -50,5 +50,6 @@ def _run_family(name: str, family: list[Chain], split: int) -> dict[Chain, Cell]
     changes = {} if words is None else {"stopwords": as_setting(words)}
     asked = {chain.model_copy(update=changes): chain for chain in family}
     cells: dict[Chain, Cell] = {}
+    engine.warm_up(list(asked), splits[split])
     engine.run_family(list(asked), splits[split], lambda chain, _, cell: cells.update({asked[chain]: cell}))
     return cells

@@ -38,6 +38,8 @@ def run_cells(
             if scheduler:
                 run_on_cluster(scheduler, engine, jobs, finished)
             else:
+                for family, split in jobs:
+                    engine.warm_up(family, split)
                 thread_map(lambda job: engine.run_family(*job, finished), jobs)
         finally:
             stopped.set()

@@ -1,6 +1,7 @@
 """A comparison's findings as plain values and plain sentences: what `--json` prints and the rest is drawn from."""
 
 from collections.abc import Sequence
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ METRIC_NAMES = {
     "macro_precision": "macro precision",
     "macro_recall": "macro recall",
     "macro_f1": "macro F1",
+    "micro_f1": "micro F1",
+    "sample_f1": "sample F1",
     "accepted_share": "accepted share",
 }
 LARGE_GAP = 0.05
@@ -25,18 +28,26 @@ def summarise(ranking: Ranking) -> dict[str, Any]:
     study, results, failures = ranking.study, ranking.records(), ranking.failures()
     repeats = 1 if study.has_test else study.settings.repeats
     summary = {
-        "metric": study.settings.metric,
+        "metric": study.metric,
         "level": LEVEL,
         "method": _method(study),
+        "seed": study.settings.seed,
+        "version": version("lexchain"),
         "rows": study.rows,
-        "test_rows": len(study.texts) - study.rows if study.has_test else study.rows,
+        "test_rows": len(study.scored[0].test) if study.has_test else study.sampled_rows,
         "duplicate_rows": -(-int(np.concatenate(ranking.duplicates).sum()) // repeats),
         "varied": _varied([*results, *failures]),
         "results": results,
         "failures": failures,
         "effects": slot_effects(ranking),
     }
-    notes = [ranking.grid.merging_note(), _duplicates(summary), _leaking_groups(study), _gap(summary)]
+    notes = [
+        ranking.grid.merging_note(),
+        _unscored(study),
+        _duplicates(summary, study),
+        _leaking_groups(study),
+        _gap(summary),
+    ]
     return summary | {"notes": list(filter(None, notes)), "verdict": _verdict(summary, study)}
 
 
@@ -67,17 +78,30 @@ def _varied(records: list[dict[str, Any]]) -> list[str]:
 
 
 def _method(study: Study) -> str:
-    grouped = "" if study.groups is None else ", by group"
+    grouped = "" if study.dataset.groups is None else ", by group"
+    rows = f"{study.rows:,} rows" + (" and the code book" if study.dataset.labels.book else "")
     if study.has_test:
-        return f"Trained on {study.rows:,} rows and tested on {len(study.texts) - study.rows:,} others{grouped}"
+        return f"Trained on {rows} and tested on {len(study.scored[0].test):,} others{grouped}"
     repeated = f", repeated {study.settings.repeats} times" if study.settings.repeats > 1 else ""
-    return f"{study.settings.folds}-fold cross-validation on {study.rows:,} rows{grouped}{repeated}"
+    return f"{study.settings.folds}-fold cross-validation on {rows}{grouped}{repeated}"
 
 
-def _duplicates(summary: dict[str, Any]) -> str:
+def _unscored(study: Study) -> str | None:
+    if study.has_test or not (count := study.rows - study.sampled_rows):
+        return None
+    return f"{count:,} row(s) teach but are not scored: they are no random sample, or a rule codes them."
+
+
+def _duplicates(summary: dict[str, Any], study: Study) -> str:
     best, count = summary["results"][0], summary["duplicate_rows"]
     if not count:
-        return "No test row has a duplicate in training."
+        keys = study.dataset.keys[study.dataset.sampled]
+        if study.has_test or not (copies := len(keys) - len(np.unique(keys))):
+            return "No test row has a duplicate in training."
+        return (
+            f"{copies:,} row(s) repeat another's text. Copies stay in one fold, so no test row has a duplicate in "
+            "training, and the scores are those on new texts."
+        )
     note = f"{count:,} of {summary['test_rows']:,} test rows have a duplicate in training."
     if (without := best["accuracy_without_duplicates"]) is None:
         return note
@@ -85,9 +109,10 @@ def _duplicates(summary: dict[str, Any]) -> str:
 
 
 def _leaking_groups(study: Study) -> str | None:
-    if study.groups is None or not study.has_test:
+    if study.dataset.groups is None or not study.has_test:
         return None
-    count = np.isin(study.groups[study.rows :], study.groups[: study.rows]).sum()
+    train, test = map(np.ndarray.tolist, np.split(study.dataset.groups, [study.first_test_row]))
+    count = sum(map((set(train) - {""}).__contains__, test))
     return f"{count:,} test row(s) belong to a group that is also in training." if count else None
 
 
@@ -107,7 +132,7 @@ def _gap(summary: dict[str, Any]) -> str | None:
     cause = (
         "The test rows are unlike the training rows, or related rows leak between folds (see --group)."
         if gap > 0
-        else "The test rows are easier, or overlap with the training rows, or the folds have too few to learn from."
+        else "The test rows are easier, or repeat training texts, or the folds have too few to learn from."
     )
     favourite = max(summary["results"], key=lambda record: record[f"cv_{summary['metric']}"] or 0)
     if not favourite["tied_with_best"]:
@@ -137,11 +162,20 @@ def _verdict(summary: dict[str, Any], study: Study) -> str:
         )
     if tied and not study.has_test and len(study.folds) < 10:
         standing += " More folds (--repeats 3) may separate them."
-    matters = ""
-    if len(effects := summary["effects"]) > 1 and effects[0]["spread"] > effects[-1]["spread"]:
-        most, least = effects[0], effects[-1]
-        matters = (
-            f" The {most['slot']} matters most ({most['spread'] * 100:.1f} points) "
-            f"and the {least['slot']} least ({least['spread'] * 100:.1f})."
-        )
+    matters = _matters(summary["effects"]) if tied < len(others) else ""
     return f"The best chain ({name_of(best, summary['varied'])}) reaches {score}. {standing}{matters}"
+
+
+def _matters(effects: list[dict[str, Any]]) -> str:
+    """A slot matters if its interval lies above 0, and most if that lies above every other's."""
+    if len(effects) < 2 or not (clear := [effect for effect in effects if effect["spread_low"] > 0]):
+        return ""
+    sizes = [
+        f"({100 * e['spread']:.1f} points, from {100 * e['spread_low']:.1f} to {100 * e['spread_high']:.1f})"
+        for e in clear
+    ]
+    is_most = all(clear[0]["spread_low"] > other["spread_high"] for other in effects if other is not clear[0])
+    others = "".join(f" So does the {e['slot']} {size}." for e, size in zip(clear[1:], sizes[1:], strict=True))
+    if is_most:
+        return f" The {clear[0]['slot']} matters most {sizes[0]}."
+    return f" The {clear[0]['slot']} makes a difference {sizes[0]}.{others}"
