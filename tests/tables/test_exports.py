@@ -63,7 +63,7 @@ def test_surveymonkey_without_its_own_columns(export):
         [["Respondent ID", "text"], ["", "no id"], ["2", "b"]],
         [["Respondent ID", "text"], ["1", "Open-Ended Response"]],
         [["id", "text"], ["", "Response"]],
-        [["Status", "text"], ["done", "What went wrong?"]],
+        [["Finished", "text"], ["finished", "What went wrong?"]],
     ],
 )
 def test_answers_that_resemble_header_rows_stay(export, rows):

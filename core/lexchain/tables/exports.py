@@ -15,7 +15,7 @@ _QUALTRICS = {
     "externalreference": "externaldatareference",
     "v1": "responseid",
     **{name: name for name in ("responseid", "startdate", "enddate", "recordeddate", "duration(inseconds)")},
-    **{name: name for name in ("ipaddress", "progress", "finished", "distributionchannel", "userlanguage")},
+    **{name: name for name in ("ipaddress", "distributionchannel", "userlanguage")},
 }
 _QUESTION = re.compile(r"Q\d\S* - .+")
 _SURVEYMONKEY_IDS = ("respondentid", "collectorid")

@@ -12,7 +12,7 @@ from lexchain.tables.columns import count_named, log
 from lexchain.tables.layout import Layout
 from lexchain.tables.table import Table
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".ods", ".xls", ".sav", ".dta", ".parquet", ".json", ".jsonl", ".ndjson", ".txt")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".ods", ".xls", ".sav", ".dta", ".parquet", ".jsonl", ".ndjson", ".txt")
 
 
 def open_folder(folder: Path, layout: Layout, open_file: Callable[[Path], Table]) -> Table:
@@ -20,6 +20,7 @@ def open_folder(folder: Path, layout: Layout, open_file: Callable[[Path], Table]
     # Excel keeps a lock file, ~$name.xlsx, beside an open workbook.
     paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
     files = [path for path in paths if path.name.lower().removesuffix(".gz").endswith(SUFFIXES) and path.is_file()]
+    files = files or [path for path in paths if path.suffix.lower() == ".json"]  # Beside tables, it describes them.
     if not files:
         raise LexchainError(f"The folder {folder} holds no file that ends in {', '.join(SUFFIXES)}.")
     if others := sorted(set(paths) - set(files)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
@@ -18,6 +19,9 @@ _TABLE, _OFFICE, _TEXT, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text", "style")
 )
 _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+# Spelled out once, as each cell needs them.
+_ROW, _CELL, _LINE, _TYPE = f"{_TABLE}table-row", f"{_TABLE}table-cell", f"{_TEXT}p", f"{_OFFICE}value-type"
+_COLUMNS, _ROWS, _SPANNED = (f"{_TABLE}number-{n}" for n in ("columns-repeated", "rows-repeated", "rows-spanned"))
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
 _LONGEST_GAP = 255
 _REPEATS = pl.Schema({**CELLS, "rows": pl.Int64(), "columns": pl.Int64()})
@@ -27,7 +31,9 @@ def ods_tabs(archive: ZipFile, file: str) -> Iterator[Tab]:
     hidden_styles, grid = set(), _Grid(file)
     with archive.open("content.xml") as xml:
         for _, element in iterparse(xml):
-            if element.tag == f"{_TABLE}table-row":
+            if element.tag in (_CELL, _LINE):
+                continue
+            if element.tag == _ROW:
                 grid.add_row(element)
                 element.clear()
             elif element.tag == f"{_TABLE}table-column":
@@ -51,20 +57,20 @@ class _Grid:
     width: int = 0
 
     def add_column(self, element: Element) -> None:
-        start, self.column = self.column, self.column + _count(element, "columns-repeated")
+        start, self.column = self.column, self.column + _count(element, _COLUMNS)
         if element.get(f"{_TABLE}visibility", "visible") != "visible":
             self.sheet.hidden_columns.append(range(start, self.column))
 
     def add_row(self, element: Element) -> None:
-        rows, column = _count(element, "rows-repeated"), 0
+        rows, column = _count(element, _ROWS), 0
         if element.get(f"{_TABLE}visibility", "visible") != "visible":
             self.sheet.hidden_rows.append(range(self.row, self.row + rows))
         for cell in element:
-            columns = _count(cell, "columns-repeated")
-            if cell.tag == f"{_TABLE}table-cell" and (content := _content(cell)):
+            columns = _count(cell, _COLUMNS)
+            if cell.tag == _CELL and (content := _content(cell)):
                 self.cells.append((self.row, column, *content, rows, columns))
                 self.height, self.width = self.row + rows, max(self.width, column + columns)
-                if (spanned := _count(cell, "rows-spanned")) > 1:
+                if (spanned := _count(cell, _SPANNED)) > 1:
                     self.sheet.merged.append(Area(self.row, column, self.row + spanned - 1, column))
             column += columns
         self.row += rows
@@ -81,13 +87,13 @@ class _Grid:
 
 
 def _count(element: Element, name: str) -> int:
-    return max(1, int(element.get(f"{_TABLE}number-{name}", 1)))
+    return max(1, int(count)) if (count := element.get(name)) else 1
 
 
 def _content(cell: Element) -> tuple[str, str | None, float | None, str] | None:
     """A cell's kind, text, number and format. The file holds the text that each cell shows."""
-    shown = "\n".join(_text(line) for line in cell if line.tag == f"{_TEXT}p")
-    kind = cell.get(f"{_OFFICE}value-type")
+    shown = "\n".join(map(_text, cell.findall(_LINE)))
+    kind = cell.get(_TYPE)
     if cell.get(_CALC_TYPE) == "error":
         return "error", shown, None, GENERAL
     if kind in ("float", "percentage", "currency"):
@@ -103,6 +109,7 @@ def _content(cell: Element) -> tuple[str, str | None, float | None, str] | None:
     return ("unsaved", None, None, GENERAL) if not kind and not len(cell) and cell.get(f"{_TABLE}formula") else None
 
 
+@lru_cache(maxsize=4096)
 def _format_of(shown: str, number: float) -> str | None:
     """The format that shows a number in this way, if it is a plain one."""
     if shown == f"{number:.15g}":
@@ -117,4 +124,6 @@ def _format_of(shown: str, number: float) -> str | None:
 def _text(element: Element) -> str:
     if element.tag in _SPACES:
         return _SPACES[element.tag] * min(int(element.get(f"{_TEXT}c", 1)), _LONGEST_GAP)
+    if not len(element):
+        return element.text or ""
     return (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)

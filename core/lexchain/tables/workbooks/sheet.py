@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
@@ -75,6 +76,7 @@ def check_size(rows: int, columns: int, file: str) -> None:
         )
 
 
+@lru_cache(maxsize=4096)
 def from_iso(text: str, is_1904: bool = False) -> tuple[float, str]:
     """An ISO 8601 date, time or duration as Excel's days, with a format for it."""
     if clock := _CLOCK.fullmatch(text):

@@ -68,9 +68,10 @@ class _Book:
         kind, value, formula = pl.col("type"), pl.col("value"), pl.col("formula")
         # A library that cannot compute a formula saves no value for it, or saves 0 and asks Excel to compute all.
         is_blank = value.is_null() & (kind == "n")
-        is_zero = (value == "0").fill_null(False).or_(~formula).all().over("column") if self.is_uncomputed else False
+        is_zero = (value == "0").fill_null(False).or_(~formula).all().over("column")
+        is_unsaved = formula & (is_blank | is_zero if self.is_uncomputed and found["formula"].any() else is_blank)
         cells = found.with_columns(
-            kind=pl.when(formula & (is_blank | is_zero))
+            kind=pl.when(is_unsaved)
             .then(pl.lit("unsaved"))
             .otherwise(kind.replace_strict({"n": "number", "b": "bool", "e": "error"}, default="text"))
             .cast(KIND),

@@ -87,13 +87,18 @@ def _cells(rows: pl.DataFrame) -> pl.DataFrame:
     found = {name: _attributes(name) for name in form.unique() if not name.endswith("/")}
     forms = [(name, known.get("t", "n"), int(known.get("s") or 0)) for name, known in found.items()]
     known = pl.DataFrame(forms, {"form": pl.String, "type": pl.String, "style": pl.Int64}, orient="row")
-    return cells.join(known, "form").select(
-        "row",
-        pl.col("column") - 1,
-        "type",
-        "style",
-        value=_between(pl.col("content"), "<v>", "<").str.strip_chars().replace("", None),
-        formula=pl.col("content").str.contains("<f", literal=True) & pl.col("type").is_in(["n", "e"]),
+    held = pl.when(pl.col("type").is_in(["n", "e"])).then("content")  # The others are texts, for fastexcel.
+    return (
+        cells.join(known, "form")
+        .with_columns(content=held)
+        .select(
+            "row",
+            pl.col("column") - 1,
+            "type",
+            "style",
+            value=_between(pl.col("content"), "<v>", "<").str.strip_chars().replace("", None),
+            formula=pl.col("content").str.contains("<f", literal=True).fill_null(False),
+        )
     )
 
 
