@@ -30,7 +30,7 @@ def task_of(ledger: Ledger, answer: int) -> Task:
 
 def history(ledger: Ledger, search: str, coder: str | None, code: str | None, offset: int, limit: int) -> History:
     answers, book, words = ledger.answers, ledger.book, search.casefold().split()
-    found = sorted((stack[-1] for stack in ledger.decisions.values()), key=lambda decision: -decision.event.id)
+    found = [stack[-1] for stack in reversed(ledger.decisions.values())]
     if coder is not None:
         found = [decision for decision in found if decision.event.coder == coder]
     if code is not None:

@@ -1,10 +1,11 @@
 """From users' files to a new project file, which holds all that it needs of them."""
 
+import hashlib
 import io
 import json
 import os
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -35,22 +36,23 @@ from lexchain.tasks.coding.store import Store
 from lexchain.tasks.search import Search, plan_chain
 
 File = str | os.PathLike[str]
+_FILES = ("codebook", "labelled")
 
 
 def create(
     path: Path,
     answers: Path,
     layout: Layout,
-    codebook: File | None,
-    labelled: Sequence[Path],
     target: Target,
     chain: Chain | Search,
     registry: Registry,
     seed: int,
+    options: dict[str, Any],
 ) -> None:
     if path.exists():
         raise LexchainError(f"{path} exists already. Open it to go on, or choose another name.")
     check_output(path, [])
+    codebook, labelled = options["codebook"], list(map(Path, each(options["labelled"])))
     table = open_table(answers, layout)
     rows, given = all_texts(table), read_codebook(Path(codebook), layout.encoding) if codebook else None
     others = [replace(layout, label="code")] if layout.label == Layout.label else []
@@ -79,6 +81,7 @@ def create(
         seed=seed,
         codes=codes,
         has_codebook=given is not None,
+        options={name: _comparable(name, value) for name, value in options.items()},
         secret=secrets.token_urlsafe(24),
         token=secrets.token_hex(3),
     )
@@ -96,6 +99,39 @@ def chain_for(registry: Registry, chain: File | None, encoder: File | None, seed
     if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
         raise LexchainError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
     return plan_chain(registry, chain and os.fspath(chain), encoder=encoder and os.fspath(encoder), seed=seed)
+
+
+def check_same(settings: Settings, path: Path, answers: File | None, options: dict[str, Any]) -> None:
+    """Refuse to go on with a project under other answers, or other options, than it was made with."""
+    began = vars(settings) | settings.options
+    for name, value in options.items():
+        if (asked := _comparable(name, value)) != began[name]:
+            own = "other contents" if name in _FILES else f"{began[name]!r}, not {asked!r}"
+            flag = f"--{name.replace('_', '-')}"
+            raise LexchainError(
+                f"{path} was made {f'with {own} for' if began[name] not in (None, []) else 'without'} {flag}, which "
+                "cannot change. Leave it out to go on, or start another project."
+            )
+    if answers and fingerprint(all_texts(open_table(Path(answers), settings.layout))) != settings.fingerprint:
+        raise LexchainError(
+            f"{answers} does not hold the answers that {path} was made from, in {settings.name}. "
+            "Give that file, or start another project."
+        )
+
+
+def each(given: Any) -> tuple[Any, ...]:
+    """One name or file, several, or none."""
+    return (given,) if isinstance(given, str | os.PathLike) else tuple(dict.fromkeys(given or ()))
+
+
+def _comparable(name: str, value: Any) -> Any:
+    if name in _FILES:
+        return [hashlib.sha256(p.read_bytes()).hexdigest() if p.is_file() else p.name for p in map(Path, each(value))]
+    if name in ("max_error", "confidence"):
+        return getattr(Target.parse(**{"max_error": 0.5, name: value}), name)
+    if name in ("text", "context", "label"):
+        return list(each(value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def read_earlier(store: Store, context: list[str]) -> tuple[Texts, list[list[int]]]:

@@ -36,7 +36,7 @@ class Ledger:
     def __init__(self, store: Store, settings: Settings, answers: Distinct) -> None:
         self.store, self.settings, self.answers = store, settings, answers
         self.book, self.several, self.last = Book.of(settings.codes), settings.separator is not None, 0
-        #: The decisions that stand on each answer. The last one counts.
+        #: The decisions that stand on each answer. The last one counts, and the answer touched last comes last.
         self.decisions: dict[int, list[Decision]] = {}
         self.coded = np.zeros(len(answers), bool)
         self.coded[list(answers.rules)] = True

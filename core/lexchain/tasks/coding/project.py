@@ -1,6 +1,5 @@
 """The one way into a project, for Python, the page and the commands."""
 
-import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -16,10 +15,10 @@ from lexchain.gate.target import Target
 from lexchain.model.storage import save_model
 from lexchain.registry.registry import Registry
 from lexchain.runtime.files import check_output
-from lexchain.tables import Layout, Table, add_columns, all_texts, check_format, open_table, write_table
+from lexchain.tables import Layout, Table, add_columns, check_format, write_table
 from lexchain.tasks.coding import browsing, creation, deciding, desk, sheets
-from lexchain.tasks.coding.answers import fingerprint
-from lexchain.tasks.coding.creation import File
+from lexchain.tasks.coding.creation import File, each
+from lexchain.tasks.coding.evidence import Findings, findings
 from lexchain.tasks.coding.next_wave import next_wave_model
 from lexchain.tasks.coding.outcome import Outcome
 from lexchain.tasks.coding.progress import status_of
@@ -67,27 +66,38 @@ class Project:
         if split == "":
             raise LexchainError("split needs a separator, such as '|', or none.")
         target, registry = Target.parse(max_error, confidence), Registry.with_plugins(plugins or ())
-        planned, (first, *more) = creation.chain_for(registry, chain, encoder, seed), _each(label) or ["label"]
-        layout = Layout(_each(text) or ("text",), first, None, sheet, encoding, (*more,), _each(context), split=split)
-        earlier = list(map(Path, _each(labelled)))
-        creation.create(Path(path), Path(answers), layout, codebook, earlier, target, planned, registry, int(seed))
+        planned, (first, *more) = creation.chain_for(registry, chain, encoder, seed), each(label) or ["label"]
+        layout = Layout(each(text) or ("text",), first, None, sheet, encoding, (*more,), each(context), split=split)
+        options = dict(
+            codebook=codebook, labelled=labelled, label=(first, *more), chain=chain or "default", encoder=encoder
+        )
+        creation.create(Path(path), Path(answers), layout, target, planned, registry, int(seed), options)
         return cls(Session(Path(path), registry, background))
 
     @classmethod
     def open(cls, path: File, answers: File | None = None, *, plugins: Any = None, background: bool = False) -> Self:
         """Go on with a project. If `answers` are given, they must be those that it was made from."""
-        project = cls(Session(Path(path), Registry.with_plugins(plugins or ()), background))
+        return cls._resume(Path(path), answers, plugins, background, {})
+
+    @classmethod
+    def start(
+        cls, path: File, answers: File | None = None, *, plugins: Any = None, background: bool = False, **options: Any
+    ) -> Self:
+        """`create` or, if the file exists, `open`. An option that is not None must then be what it was."""
+        given = {name: value for name, value in options.items() if value not in (None, [], ())}
+        if Path(path).exists() or answers is None:
+            return cls._resume(Path(path), answers, plugins, background, given)
+        return cls.create(path, answers, plugins=plugins, background=background, **given)
+
+    @classmethod
+    def _resume(cls, path: Path, answers: File | None, plugins: Any, background: bool, options: dict[str, Any]) -> Self:
+        session = Session(path, Registry.with_plugins(plugins or ()), background)
         try:
-            settings = project.settings
-            if answers and fingerprint(all_texts(open_table(Path(answers), settings.layout))) != settings.fingerprint:
-                raise LexchainError(
-                    f"{answers} does not hold the answers that {path} was made from, in {settings.name}. "
-                    "Give that file, or start another project."
-                )
+            creation.check_same(session.settings, path, answers, options)
         except LexchainError:
-            project.close()
+            session.close()
             raise
-        return project
+        return cls(session)
 
     def close(self) -> None:
         self.session.close()
@@ -229,6 +239,11 @@ class Project:
         with self.session.reading() as ledger:
             return status_of(self.session, ledger)
 
+    def audits(self) -> list[Findings]:
+        """Each attempt at an audit, with its random answers and its bound on the wrong rows."""
+        with self.session.reading() as ledger:
+            return findings(ledger)
+
     def sheet(self, path: File, count: int = 200, coder: str = "") -> int:
         """Write the next tasks as a table, with drop-downs in xlsx. Returns how many; for none, writes nothing."""
         path, count = self._output(path, is_table=True), _count(count)
@@ -278,10 +293,6 @@ class Project:
             check_format(Path(path))
         check_output(Path(path), [self.path])
         return Path(path)
-
-
-def _each(given: Any) -> tuple[Any, ...]:
-    return (given,) if isinstance(given, str | os.PathLike) else tuple(dict.fromkeys(given or ()))
 
 
 def _count(count: int) -> int:

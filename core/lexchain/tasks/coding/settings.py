@@ -26,6 +26,8 @@ class Settings:
     #: The code book at the start. Without one, an answer may bring a new code.
     codes: list[dict[str, Any]]
     has_codebook: bool
+    #: The other options as they were given, with a hash for each file, to tell whether a later command means them.
+    options: dict[str, Any]
     #: For the link to the page, and to tell this project's sheets from another's.
     secret: str
     token: str
