@@ -42,6 +42,8 @@ ContextColumns = Annotated[
     list[str] | None,
     Option("--context", metavar="COLUMN", help="Also learn from this category, number or text. May be repeated."),
 ]
+Weight = Annotated[str | None, Option(metavar="COLUMN", help="How much each row counts in training.")]
+Balance = Annotated[bool, Option("--balance", help="Let rare classes count as much as common ones.")]
 Codebook = Annotated[
     Path | None, Option(metavar="FILE", help="A table of the codes: code, name, description, examples, parent, always.")
 ]
@@ -108,9 +110,10 @@ def layouts_for(
 def open_for(model: "Model", path: Path, text: list[str] | None, sheet: str | None, encoding: str | None) -> "Table":
     """A table of texts for a model, with a notice if they are in other columns than in training."""
     from lexchain.data.spelling import fold
-    from lexchain.tables.unlabelled import open_first
+    from lexchain.tables import open_table
 
-    table, trained = open_first(path, layouts_for(model, text, sheet, encoding, ["label"])), model.headers.text
+    first, *others = layouts_for(model, text, sheet, encoding, ["label"])
+    table, trained = open_table(path, first, otherwise=others), model.headers.text
     if trained and list(map(fold, trained)) != list(map(fold, table.layout.text)):
         logging.getLogger("lexchain").warning(
             f"The model was trained on the text in {listed(trained)}, and is given {listed(table.layout.text)}."

@@ -1,5 +1,6 @@
 """Ragged arrays (values with offsets, as in CSR) and the sparse matrices made from them."""
 
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -59,7 +60,19 @@ def writable(state: dict[str, Any]) -> dict[str, Any]:
 def csr(data: np.ndarray, indices: np.ndarray, offsets: np.ndarray, width: int) -> "csr_array":
     from scipy.sparse import csr_array
 
-    return csr_array((data, indices, offsets), shape=(len(offsets) - 1, width))
+    if not indices.dtype == offsets.dtype == np.int32:
+        return csr_array((data, indices, offsets), shape=(len(offsets) - 1, width))
+    # scipy's constructor takes longer than predicting a short text, and `as_csr` checks what it would.
+    matrix = object.__new__(csr_array)
+    vars(matrix).update(_blank(), data=data, indices=indices, indptr=offsets, _shape=(len(offsets) - 1, int(width)))
+    return matrix
+
+
+@cache
+def _blank() -> dict[str, Any]:
+    from scipy.sparse import csr_array
+
+    return vars(csr_array((1, 1)))
 
 
 def as_csr(matrix: Any) -> "csr_array":
@@ -67,15 +80,29 @@ def as_csr(matrix: Any) -> "csr_array":
     from scipy.sparse import csr_array, issparse
 
     if not isinstance(matrix, csr_array):
-        matrix = csr_array(matrix if issparse(matrix) else np.asarray(matrix, np.float32))
+        matrix = csr_array(matrix) if issparse(matrix) else np.ascontiguousarray(matrix, np.float32)
     if matrix.ndim != 2:
         raise ValueError(f"expected a matrix with two dimensions, not shape {matrix.shape}")
+    if isinstance(matrix, np.ndarray):
+        filled = matrix != 0
+        offsets = offsets_of(filled.sum(axis=1))
+        matrix = csr(*_compress(matrix, int(offsets[-1])), offsets, matrix.shape[1])
     data, indices, offsets = matrix.data, matrix.indices, matrix.indptr
     if data.dtype != np.float32 or indices.dtype != np.int32:
         matrix = csr(data.astype(np.float32), indices.astype(np.int32), as_indices(offsets), matrix.shape[1])
     if not _is_sound(matrix.data, matrix.indices, matrix.indptr, matrix.shape[1]):
         raise ValueError("the matrix holds NaN, an infinite value or an index out of range")
     return matrix
+
+
+@kernel
+def _compress(matrix: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    values, columns, at = np.empty(size + 1, np.float32), np.empty(size + 1, np.int32), 0
+    for row in range(matrix.shape[0]):
+        for column in range(matrix.shape[1]):
+            values[at], columns[at] = matrix[row, column], column
+            at += matrix[row, column] != 0
+    return values[:size], columns[:size]
 
 
 @kernel

@@ -1,7 +1,6 @@
 """The one type that passes from representations to classifiers."""
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,12 +27,12 @@ class Block:
         self._unscaled_norms: np.ndarray | None = None
 
     def scaled(self, factor: float) -> "Block":
-        block = copy(self)
-        block.scale *= factor
+        block = object.__new__(Block)
+        vars(block).update(vars(self), scale=self.scale * factor)
         return block
 
     def take(self, rows: Any) -> "Block":
-        block = copy(self)
+        block = self.scaled(1)
         block.left, block._unscaled_norms = as_csr(self.left[rows]), None
         return block
 

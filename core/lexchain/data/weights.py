@@ -56,7 +56,9 @@ class Weights:
         if first + matrix.shape[1] > self.shape[0] or out.shape != (matrix.shape[0], self.shape[1]):
             raise ValueError(f"features of shape {matrix.shape} do not fit weights of shape {self.shape}")
         fixed = (unsigned_parts(matrix), np.float32(scale), np.uint64(first), *self._layout, out)
-        shares = 1 if len(matrix.data) * (self.shape[1] + 16) < THREADED_WORK else 2 * core_count()
+        if len(matrix.data) * (self.shape[1] + 16) < THREADED_WORK:
+            return _add_product(0, len(out), *fixed)
+        shares = 2 * core_count()
         bounds = [len(out) * share // shares for share in range(shares + 1)]
         thread_map(lambda rows: _add_product(*rows, *fixed), pairwise(bounds))
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -38,7 +39,7 @@ class Evidence:
             self.confidence + other.confidence, self.familiarity + other.familiarity, self.digest + other.digest
         )
 
-    @property
+    @cached_property
     def rows(self) -> int:
         return int(self.confidence.sum())
 
@@ -56,22 +57,25 @@ class Verdict:
         return self.drift == "detected"
 
 
-def compare(reference: Evidence, batch: Evidence, max_error: float) -> Verdict:
+def compare(reference: Evidence, batch: Evidence, max_error: float, level: float = FALSE_ALARMS) -> Verdict:
     """A shift counts only if it is towards worse, significant, and large enough to matter."""
+    # One row cannot be significant, whatever it holds.
+    if batch.rows == 1 and reference.rows:
+        return Verdict("not_detected")
     if not batch.rows or not reference.rows:
         return Verdict("unchecked")
     signs = (
-        _lower_scores(reference.confidence, batch.confidence, LEAST_SCORE_SHIFT * max_error),
-        _heavier_tail(reference.familiarity, batch.familiarity, LEAST_TAIL_SHIFT * max_error),
+        _lower_scores(reference.confidence, batch.confidence, LEAST_SCORE_SHIFT * max_error, level),
+        _heavier_tail(reference.familiarity, batch.familiarity, LEAST_TAIL_SHIFT * max_error, level),
     )
     return Verdict("detected" if any(signs) else "not_detected", tuple(filter(None, signs)))
 
 
-def _lower_scores(reference: np.ndarray, batch: np.ndarray, least: float) -> str:
+def _lower_scores(reference: np.ndarray, batch: np.ndarray, least: float, level: float) -> str:
     """The one-sided two-sample Kolmogorov-Smirnov test."""
     expected, found = np.cumsum(reference) / reference.sum(), np.cumsum(batch) / batch.sum()
     at = int(np.argmax(found - expected))
-    critical = math.sqrt(-math.log(FALSE_ALARMS) / 2 * (1 / reference.sum() + 1 / batch.sum()))
+    critical = math.sqrt(-math.log(level) / 2 * (1 / reference.sum() + 1 / batch.sum()))
     if found[at] - expected[at] <= max(critical, least):
         return ""
     return (
@@ -79,7 +83,7 @@ def _lower_scores(reference: np.ndarray, batch: np.ndarray, least: float) -> str
     )
 
 
-def _heavier_tail(reference: np.ndarray, batch: np.ndarray, least: float) -> str:
+def _heavier_tail(reference: np.ndarray, batch: np.ndarray, least: float, level: float) -> str:
     """Whether the batch has more than its share of the least familiar of all the texts: a binomial test."""
     from scipy.special import betainc
 
@@ -89,6 +93,6 @@ def _heavier_tail(reference: np.ndarray, batch: np.ndarray, least: float) -> str
         expected, found = ours[at] / ours[-1], theirs[at] / theirs[-1]
         if found - expected > least:
             chance = betainc(theirs[at], ours[at] + 1, theirs[-1] / total)
-            if chance < FALSE_ALARMS / len(TAILS):
+            if chance < level / len(TAILS):
                 return f"{found:.1%} of its new texts are unfamiliar, against {expected:.1%} expected"
     return ""

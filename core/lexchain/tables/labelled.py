@@ -17,8 +17,9 @@ from lexchain.tables.coded import OWN, SAMPLED, origins
 from lexchain.tables.columns import log
 from lexchain.tables.labelcells import Value, label_columns, one_or_several, row_values
 from lexchain.tables.layout import Layout
+from lexchain.tables.reader import open_table
 from lexchain.tables.table import Table
-from lexchain.tables.unlabelled import all_texts, open_first
+from lexchain.tables.unlabelled import all_texts
 
 
 def read_labelled(
@@ -75,7 +76,7 @@ def read_labelled(
 def _open(path: Path, layout: Layout, otherwise: Sequence[Layout]) -> Table:
     """A labelled sample has columns of its own."""
     sample = replace(layout, text=("text",), label="label", more_labels=(), group=None, weight=None)
-    table = open_first(path, [layout, *otherwise, sample], labelled=True)
+    table = open_table(path, layout, labelled=True, otherwise=[*otherwise, sample])
     if {"seal", "batch", "text", "label"} <= set(table.columns):
         table.layout = sample
     elif table.layout not in (layout, *otherwise):

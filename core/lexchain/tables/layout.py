@@ -20,3 +20,7 @@ class Layout:
     split: str | None = None
     #: Whether a blank label means that no code applies, and not that nobody coded the row.
     blank_is_none: bool = False
+
+    @property
+    def is_pattern(self) -> bool:
+        return "*" in self.label

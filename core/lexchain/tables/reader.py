@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from lexchain.data.texts import batches
@@ -19,20 +20,33 @@ from lexchain.tables.table import Table
 READ_CHARACTERS = 2**21
 
 
-def open_table(path: Path, layout: Layout, *, labelled: bool = False, wanted: Sequence[str] | None = None) -> Table:
+def open_table(
+    path: Path,
+    layout: Layout,
+    *,
+    labelled: bool = False,
+    wanted: Sequence[str] | None = None,
+    otherwise: Sequence[Layout] = (),
+) -> Table:
     """Open a file, a folder, or standard input for `-`, and check that it has the columns that we need.
 
     Those are the layout's text columns, and its label if `labelled`; or else the `wanted` ones, under a header.
+    If it lacks them, the layouts `otherwise` are tried in turn.
     """
-    if path.is_dir():
-        return open_folder(path, layout, lambda file: open_table(file, layout, labelled=labelled, wanted=wanted))
-    has_header = labelled or wanted is not None or layout.text != Layout.text
-    if wanted is None:
-        wanted = [*layout.text, layout.label] if labelled else layout.text
-    table = _open(Source(path, layout.encoding), layout, list(wanted), has_header)
-    for name in wanted:
-        table.column(name)
-    return table
+    source, errors = None if path.is_dir() else Source(path, layout.encoding), []
+    for one in dict.fromkeys([layout, *otherwise]):
+        names = [*one.text, one.label] if labelled and not one.is_pattern else list(one.text)
+        names = names if wanted is None else list(wanted)
+        try:
+            if source is None:
+                return open_folder(path, one, partial(open_table, layout=one, labelled=labelled, wanted=wanted))
+            table = _open(source, one, names, labelled or wanted is not None or one.text != Layout.text)
+            for name in names:
+                table.column(name)
+            return table
+        except LexchainError as error:
+            errors.append(error)
+    raise errors[0]
 
 
 def read_texts(path: str | Path) -> Iterator[list[str]]:

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from lexchain.data import codesets
 from lexchain.errors import LexchainError
 from lexchain.gate.drift import Evidence, Verdict
-from lexchain.model.decisions import Decisions, Reason
+from lexchain.model.decisions import Decisions
 from lexchain.model.model import Model
 from lexchain.runtime import progress
 from lexchain.runtime.files import writing_to
 from lexchain.runtime.scheduler import map_in_order
 from lexchain.runtime.threads import ahead
+from lexchain.tasks.columns import as_frame as as_frame
 
 if TYPE_CHECKING:
     import polars as pl
@@ -36,44 +36,6 @@ def decide_batch(model: Model, texts: Sequence[str], top: int = 1, wide: bool = 
     batch, (decisions, evidence) = _Batch(model), _decide(model, top, wide, texts)
     batch.add(decisions, evidence)
     return batch.settle(decisions, 0), batch.verdict
-
-
-def as_frame(model: Model, decisions: Decisions) -> "pl.DataFrame":
-    """The columns that `predict` adds. A blank text gets no label."""
-    import polars as pl
-
-    labels = model.audit.labels if model.audit else model.labels
-    has_names, blank = any(labels.names), np.flatnonzero(decisions.reasons == Reason.EMPTY)
-
-    def answers(numbers: np.ndarray, suffix: str = "") -> dict[str, "pl.Series"]:
-        if labels.several:
-            column = pl.Series(labels.cells(numbers), dtype=pl.String)
-        else:
-            # An auditor's own label may be text among numbers.
-            column = pl.Series([*labels.classes.tolist(), None], strict=False).gather(numbers % (len(labels) + 1))
-        names = (
-            {f"predicted_name{suffix}": pl.Series(labels.cells(numbers, labels.names), dtype=pl.String)}
-            if has_names
-            else {}
-        )
-        return {f"predicted{suffix}": column, **names}
-
-    columns = answers(decisions.best) | {"confidence": pl.Series(decisions.confidence)}
-    if len(blank):
-        columns["confidence"].scatter(blank, None)
-    if model.promise or model.rules:
-        words = [reason.decision if model.promise or reason is Reason.RULE else None for reason in Reason]
-        columns["decision"] = pl.Series(words).gather(decisions.reasons)
-    if model.promise:
-        columns["reason"] = pl.Series([reason.shown for reason in Reason]).gather(decisions.reasons)
-    for place, numbers in enumerate(() if decisions.others is None else decisions.others.T, 2):
-        columns |= answers(numbers, f"_{place}")
-    if decisions.chances is not None:
-        given = codesets.as_matrix(decisions.best, len(labels)).astype(np.int8)
-        for number, code in enumerate(model.labels.spelled):
-            wide = pl.Series(given[:, number]), pl.Series(decisions.chances[:, number].round(4))
-            columns[f"has_{code}"], columns[f"probability_{code}"] = (c.clone().scatter(blank, None) for c in wide)
-    return pl.DataFrame(columns)
 
 
 @contextmanager

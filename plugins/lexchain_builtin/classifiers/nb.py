@@ -34,7 +34,8 @@ class Nb(Linear):
             return
         weights = np.ones(len(labels)) if weights is None else weights
         membership = csr_array((weights.astype(np.float32), (labels, np.arange(len(labels)))))
-        counts = features.premultiply(membership).astype(np.float64)
+        counts = features.premultiply(membership)
+        counts.data = counts.data.astype(np.float64)
         sizes, smoothing = counts.sum(axis=1), self.alpha * features.shape[1]
         # Each log-likelihood splits into a sparse weight, a slope per class, and a part that all classes share.
         if self.variant == "multinomial":

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from lexchain.plugin import Answers, Corpus, Features, Training, Vocabulary, highest, thread_map
+from lexchain.plugin import Answers, Corpus, Features, Training, Vocabulary, highest
 from lexchain_builtin.classifiers.nb import Nb
 from lexchain_builtin.reliabilities._neighbours import build_index, nearest
 
@@ -43,7 +43,7 @@ class Memory:
     blocks: list[int]
 
     @classmethod
-    def of(cls, training: Training) -> Self:
+    def of(cls, training: Training, neighbours: bool) -> Self:
         features, labels = training.represent()[1], training.labels.astype(np.int32)
         stems = Vocabulary(training.corpus.stems)
         keys = np.unique(_keys(training.corpus, stems.find(training.corpus.stems), labels))
@@ -52,7 +52,7 @@ class Memory:
         for second in seconds:
             second.fit(Features(features.blocks[n] for n in blocks), np.unique_inverse(labels)[1])
         sizes = np.bincount(labels, minlength=training.class_count)
-        return cls(stems, labels, sizes, keys, build_index(features), seconds, blocks)
+        return cls(stems, labels, sizes, keys, build_index(features) if neighbours else None, seconds, blocks)
 
     def to_state(self) -> dict[str, Any]:
         return dict(zip(SAVED_AS, vars(self).values(), strict=True))
@@ -73,10 +73,11 @@ class Memory:
         ]
         if answers.choice:
             own += [answers.margins, np.log(answers.choice.whole + 1e-9), (answers.choice.codes >= 0).sum(axis=1)]
-        others = thread_map(lambda part: part(answers), [self._neighbours, self._opinions, self._words])
-        return np.column_stack(own + [column for part in others for column in part])
+        return np.array([*own, *self._neighbours(answers), *self._opinions(answers), *self._words(answers)]).T
 
     def _neighbours(self, answers: Answers) -> list[np.ndarray]:
+        if self.index is None:
+            return []
         if self.index.shape != (answers.features.shape[1], len(self.labels)):
             raise ValueError("its index of training rows does not fit the features")
         rows, cosines = nearest(self.index, answers.features)

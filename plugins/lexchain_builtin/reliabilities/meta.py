@@ -14,7 +14,9 @@ from lexchain.plugin import (
     Trial,
     deal_folds,
     fit_logistic,
+    kernel,
     logistic,
+    tally,
     thread_map,
 )
 from lexchain_builtin.classifiers.logreg import Logreg
@@ -22,7 +24,7 @@ from lexchain_builtin.reliabilities._curve import fit_curve, terms
 from lexchain_builtin.reliabilities._judge import Judges, fit_judges, leads
 from lexchain_builtin.reliabilities._statistics import Memory, best_classes, shares
 
-MetaData = Literal["statistics", "distribution", "features"]
+MetaData = Literal["statistics", "neighbours", "distribution", "features"]
 
 #: Folds are run until this many answers have been seen: more teach it little.
 ENOUGH_ANSWERS = 30_000
@@ -48,10 +50,10 @@ class Meta(Reliability):
     """Confidence from a second classifier that learns when the first is right (Kaptein 2005).
 
     It learns from out-of-fold answers, so it costs a fit for each fold. The statistics are the top score,
-    margins, entropy, class sizes, length, share of unknown words, the nearest training texts, and the
-    opinion of naive Bayes. With them, the model holds the training rows' rarer features.
+    margins, entropy, class sizes, length, share of unknown words, and the opinion of naive Bayes.
+    `neighbours` adds the nearest training texts to them. That is slower, and the model holds those texts' features.
 
-    data: what it is told: statistics, distribution (the best classes' shares), features (the chain's), or a list.
+    data: what it is told: statistics, neighbours, distribution (the best classes' shares), features, or a list.
     scope: global, or local for a meta-classifier for each predicted class that has enough errors.
     learner: the meta-classifier. Its scores are calibrated by cross-validation.
     folds: the number of folds.
@@ -93,11 +95,13 @@ class Meta(Reliability):
             self.unit_, self.curve_ = fit_curve(training, cases.margins, cases.right)
             return cases.rows, logistic(terms(cases.margins, self.unit_), self.curve_)
         if self._uses("statistics"):
-            self.memory_ = Memory.of(training).to_state()
+            self.memory_ = Memory.of(training, self._uses("neighbours")).to_state()
         return cases.rows, logistic(_terms(unseen_leads), self.curve_)
 
     @classmethod
     def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
+        if "statistics" in (data := [options["data"]] if isinstance(options["data"], str) else options["data"]):
+            options["data"] = [*data, "neighbours"]
         if not state["judges_"]:  # The curve on the margin had no square root.
             state["curve_"] = np.insert(state["curve_"], 1, 0)
 
@@ -112,34 +116,32 @@ class Meta(Reliability):
         return logistic(_terms(leads(self.judges_, features, classes[:, 0])), self.curve_)
 
     def _uses(self, data: MetaData) -> bool:
-        return data in (self.data if isinstance(self.data, list) else [self.data])
+        given = self.data if isinstance(self.data, list) else [self.data]
+        return data in given or (data == "statistics" and "neighbours" in given)
 
     def _cases(self, trial: Trial) -> Cases:
         classes, scores = best_classes(trial.answers)
         statistics = np.zeros((len(classes), 1))
         if self._uses("statistics"):
             unit = _unit(scores[:, 0] - scores[:, 1])
-            statistics = Memory.of(trial.training).statistics(trial.answers, classes, scores, unit)
+            statistics = Memory.of(trial.training, self._uses("neighbours")).statistics(
+                trial.answers, classes, scores, unit
+            )
         return Cases(trial.rows, trial.right, trial.answers.margins, classes, scores, statistics)
 
     def _features(
         self, classes: np.ndarray, scores: np.ndarray, statistics: np.ndarray, original: Features | None, width: int
     ) -> Features:
-        from scipy.sparse import csr_array
-
         blocks = list(original.blocks) if original is not None and self._uses("features") else []
         if self._uses("statistics"):
-            ramps = (statistics[:, None, :-1] - self.knots_[:-1]) / np.diff(self.knots_, axis=0).clip(1e-9)
-            flat = ramps.clip(0, 1).reshape(len(ramps), self.knots_[1:].size)
-            blocks.append(Block("statistics", np.column_stack([flat, statistics[:, -1]])))
-            # A repeated text is another kind of case, with weights of its own on top of the common ones.
-            repeats = csr_array(blocks[-1].left * statistics[:, -1:])
-            repeats.eliminate_zeros()
-            blocks.append(Block("repeats", repeats))
+            ramps = _ramps(statistics, self.knots_)
+            # A text with the words of a training text is another kind of case, with weights of its own on top.
+            blocks += [Block("statistics", ramps), Block("repeats", ramps * ramps[:, -1:])]
         if self._uses("distribution"):
             ranked = shares(scores, self.unit_)
-            cells = ranked.ravel(), classes.ravel(), np.arange(len(ranked) + 1) * ranked.shape[1]
-            blocks += [Block("by rank", ranked), Block("by class", csr_array(cells, shape=(len(ranked), width)))]
+            by_class = tally(classes.ravel(), np.arange(len(ranked) + 1, dtype=np.int32) * ranked.shape[1], width)
+            by_class.data[:] = ranked.ravel()
+            blocks += [Block("by rank", ranked), Block("by class", by_class)]
         return Features(blocks)
 
     def _learn(self, features: Features, cases: Cases) -> tuple[Judges, np.ndarray]:
@@ -154,6 +156,21 @@ class Meta(Reliability):
             return judges
 
         return thread_map(fit_without, range(-1, CALIBRATION_FOLDS))[0], unseen_leads
+
+
+@kernel
+def _ramps(statistics: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """How far each statistic has come through each piece, from 0 to 1. The last is kept as it is."""
+    pieces, width = len(knots) - 1, statistics.shape[1] - 1
+    ramps = np.empty((len(statistics), pieces * width + 1), np.float32)
+    slopes = 1 / np.maximum(knots[1:] - knots[:-1], 1e-9)
+    for row in range(len(ramps)):
+        for piece in range(pieces):
+            for column in range(width):
+                risen = (statistics[row, column] - knots[piece, column]) * slopes[piece, column]
+                ramps[row, piece * width + column] = min(max(risen, 0.0), 1.0)
+        ramps[row, -1] = statistics[row, -1]
+    return ramps
 
 
 def _unit(margins: np.ndarray) -> float:
