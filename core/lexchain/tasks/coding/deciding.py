@@ -24,7 +24,11 @@ def decide(ledger: Ledger, answer: int, given: Any, coder: str, key: str | None)
     codes = _codes(ledger, given, coder)
     if answer in ledger.decisions and ledger.codes_of(answer) == codes:
         return False
-    ledger.add("decide", answer, coder, key, codes=codes)
+    opinion, trial = ledger.opinion, {}
+    if opinion and not ledger.coded[answer]:
+        missed = ledger.book.now(opinion.codes[answer].tolist()) != codes
+        trial = {"margin": round(float(opinion.margins[answer]), 4), "missed": missed}
+    ledger.add("decide", answer, coder, key, codes=codes, **trial)
     desk.finish(ledger, answer)
     return True
 

@@ -24,11 +24,11 @@ class Decision:
 
 
 class Attempt(Audit):
-    """An audit with the model's frozen `codes` and `doubt`. It is open until it is given up, or a code is added."""
+    """An audit with the model's frozen `codes`. It is open until it is given up, or a code is added."""
 
     def __init__(self, number: int, rows: np.ndarray, frozen: dict[str, Any], target: Target, seed: list[int]) -> None:
         super().__init__(rows, frozen["lift"], risk_of(number, 1 - target.confidence), seed)
-        self.number, self.codes, self.doubt = number, frozen["codes"], frozen["doubt"]
+        self.number, self.codes = number, frozen["codes"]
         self.ended: str | None = None
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 STAKES = np.array([0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])
 #: Errors fall as the lessons to this power, beyond those that people take out.
-LEARNING = 0.5
+LEARNING = 0.6
 #: An answer whose chance of being wrong is this share of the maximum error is drawn 1.4 times as often as a sure one.
 LIFT_SCALE = 0.3
 #: The queue is weighed in runs that grow by this factor.

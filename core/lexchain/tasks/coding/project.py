@@ -68,9 +68,8 @@ class Project:
         target, registry = Target.parse(max_error, confidence), Registry.with_plugins(plugins or ())
         planned, (first, *more) = creation.chain_for(registry, chain, encoder, seed), each(label) or ["label"]
         layout = Layout(each(text) or ("text",), first, None, sheet, encoding, (*more,), each(context), split=split)
-        options = dict(
-            codebook=codebook, labelled=labelled, label=(first, *more), chain=chain or "default", encoder=encoder
-        )
+        options = {"codebook": codebook, "labelled": labelled, "label": (first, *more), "encoder": encoder}
+        options["chain"] = chain or "default"
         creation.create(Path(path), Path(answers), layout, target, planned, registry, int(seed), options)
         return cls(Session(Path(path), registry, background))
 

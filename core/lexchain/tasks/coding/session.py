@@ -86,13 +86,15 @@ class Session:
         with self.reading() as ledger:
             book, several = ledger.book, ledger.several
             given = self.answers.rules | {answer: stack[-1].codes for answer, stack in ledger.decisions.items()}
+            firsts = [stack[0].event.data for stack in ledger.decisions.values()]
+        trials = np.array([(data["margin"], data["missed"]) for data in firsts if "margin" in data]).reshape(-1, 2)
         answers = [answer for answer in sorted(given) if self.answers.texts[answer]]
         teachers = [number for number in book.live if book.entries[number].code not in book.current.headings]
         words = [(text, (number,)) for number in teachers for text in book.current.lessons(book.entries[number])]
         others = self.earlier.followed_by(as_texts([text for text, _ in words]))
         codes = [*map(given.__getitem__, answers), *self.earlier_codes, *(codes for _, codes in words)]
         targets = book.renumbered(as_matrix(codes))
-        return Lessons(np.array(answers, int), others, len(self.earlier), targets, len(book.entries), several)
+        return Lessons(np.array(answers, int), others, len(self.earlier), targets, len(book.entries), several, trials)
 
     def close(self) -> None:
         if self.trainer:

@@ -10,10 +10,8 @@ from lexchain.tasks.coding.audit import risk_of
 from lexchain.tasks.coding.ledger import Attempt, Ledger
 from lexchain.tasks.coding.planning import Plan, lift_of, plan
 
-#: No audit starts before there are this many decisions or earlier labels to judge the model by.
+#: No audit starts before there are this many decisions to judge the model by.
 LEAST_LESSONS = 30
-#: The model's own doubts weigh as much as this many errors in an audit.
-TRUST = 6
 #: An audit is given up for a new one that would cost less than this share of its remainder.
 GIVE_UP = 0.75
 #: A plan for many answers serves for one decision in so many of them.
@@ -79,7 +77,7 @@ class Strategy:
 
     def _is_ripe(self, pending: int) -> bool:
         outlook, uncoded = self._plan(None), int((~self.ledger.coded).sum())
-        is_judged = len(self.ledger.decisions) + self.earlier >= LEAST_LESSONS
+        is_judged = len(self.ledger.decisions) >= LEAST_LESSONS
         return is_judged and outlook.chosen <= min(pending, outlook.drawn / 10) and outlook.cost < 0.98 * uncoded
 
     def _is_hopeless(self, audit: Attempt) -> bool:
@@ -90,7 +88,7 @@ class Strategy:
         assert opinion
         lift = pool * lift_of(opinion.doubt.astype(float), ledger.settings.max_error)
         name = f"audit{len(ledger.attempts) + 1}.npz"
-        ledger.store.put_arrays(name, {"codes": opinion.codes, "doubt": opinion.doubt, "lift": lift})
+        ledger.store.put_arrays(name, {"codes": opinion.codes, "lift": lift})
         ledger.add("freeze", attempt=ledger.next_attempt, file=name)
 
     def _needed(self, audit: Attempt) -> float:
@@ -109,22 +107,14 @@ class Strategy:
     def _new_plan(self, audit: Attempt | None) -> Plan:
         ledger, queue, max_error = self.ledger, self._queue(audit), self.ledger.settings.max_error
         order = queue.order[(audit.there if audit else ~ledger.coded)[queue.order]]
-        rows, doubt = self.rows[order], self._corrected(queue.doubt[order])
+        rows, doubt = self.rows[order], queue.doubt[order]
         if audit is None:
             needed = -math.log(risk_of(ledger.next_attempt, 1 - ledger.settings.confidence))
-            return plan(rows, doubt, max_error, needed, lessons=int(ledger.opinion.lessons) if ledger.opinion else 1)
+            return plan(
+                rows, doubt, max_error, needed, lessons=len(ledger.decisions) + self.earlier + len(ledger.book.entries)
+            )
         slope = sum(stake / mass for _, stake, mass in audit.draws)
         return plan(rows, doubt, max_error, self._needed(audit), lift=audit.lift[order], slope=slope)
-
-    def _corrected(self, doubt: np.ndarray) -> np.ndarray:
-        """By how the errors that the last audit drew compare with those that the model expected."""
-        if not self.ledger.attempts:
-            return doubt
-        last = self.ledger.attempts[-1]
-        drawn = np.array([answer for answer, _, _ in last.draws], int)
-        drawn = drawn[~last.uncoded[drawn]]
-        factor = (TRUST + last.ever_wrong[drawn].sum()) / (TRUST + last.doubt[drawn].sum())
-        return np.minimum(doubt * factor, np.maximum(doubt, 0.6))
 
     def _least_sure(self, audit: Attempt | None, free: np.ndarray, count: int) -> list[int]:
         order = self._queue(audit).order
