@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from lexchain.contracts import chances as loops
 from lexchain.data import codesets
 from lexchain.data.codesets import NONE
 from lexchain.data.logistic import fit_logistic, logistic
@@ -14,11 +15,14 @@ from lexchain.data.ranking import highest
 SPARE_CANDIDATES = 3
 #: How strongly each code's own offset is drawn to 0.
 OFFSET_RIDGE = 2.0
-#: The curve is fitted on at most this many candidates.
+#: The curve is fitted on at least this many rows, and on at most this many candidates.
+LEAST_ROWS = 20
 MOST_CASES = 60_000
-THRESHOLDS = np.arange(0.5, 0.15, -0.025)
-#: What is believed with nothing to learn from: a score above 0 means yes, and the best code is likelier.
-GUESS = np.array([-1.0, 3, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0])
+#: What macro F1 is worth beside micro F1, and how many rows of the average code each code's F1 is drawn to.
+MACRO_WORTH = 0.5
+PRIOR_ROWS = 10
+#: However weak the model, a code with less chance than this is not given.
+LOWEST_THRESHOLD = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +37,7 @@ class Choice:
 
 @dataclass(frozen=True, eq=False)
 class Chooser:
-    """One logistic curve for all codes, over a code's score, its rank, the row's best score and the code's rate."""
+    """One logistic curve for all codes, over a code's score, its rank, the row's best scores and the code's rate."""
 
     unit: float
     rates: np.ndarray
@@ -50,26 +54,31 @@ class Chooser:
         """`targets` are all training rows' codes. `scores` are answers to held-out rows, whose codes are `truth`."""
         width, sizes = scores.shape[1], (targets != NONE).sum(axis=1)
         counts = np.bincount(codesets.pairs(targets)[1], minlength=width)
-        rates = np.log((counts + 0.5) / (len(targets) - counts + 0.5))
-        unit = float(np.median(np.abs(scores[:1000]))) or 1.0 if len(scores) else 1.0
+        rates = np.log((counts + 0.5) / (len(targets) - counts + 0.5)) / 4
         count = min(width, int(np.quantile(sizes, 0.995)) + SPARE_CANDIDATES)
-        guess = cls(unit, rates, GUESS, np.zeros(width), np.full(width, 0.5), count, 0.1, bool((sizes == 0).any()))
-        if len(scores) < 20:
+        guess = cls(1.0, rates, loops.GUESS, np.zeros(width), np.full(width, 0.5), count, 0.1, bool((sizes == 0).any()))
+        if len(scores) < LEAST_ROWS:
             return guess
-        candidates, terms = guess._terms(scores)
+        unit = float(np.median(np.abs(scores[:: len(scores) // 1000 + 1]))) or 1.0
+        candidates, best = highest(scores, count)
+        terms = loops.terms(candidates, best.astype(np.float64) / unit, rates).reshape(candidates.size, -1)
         right = (candidates[:, :, None] == truth[:, None, :]).any(axis=2)
-        coefficients = fit_logistic(terms[:MOST_CASES], right.ravel()[:MOST_CASES])[1]
+        # Rows may be sorted by their codes, so the cases are taken evenly.
+        cases = np.repeat(np.arange(len(right)) % (right.size // MOST_CASES + 1) == 0, count)
+        coefficients = fit_logistic(np.asfortranarray(terms[cases]), right.ravel()[cases])[1]
         offsets = _fit_offsets((terms * coefficients).sum(axis=1), right.ravel(), candidates.ravel(), width)
         missed = ((truth != NONE).sum() - right.sum() + 0.5) / len(truth) * (count < width)
-        fitted = replace(guess, coefficients=coefficients, offsets=offsets, missed=float(missed))
-        return replace(fitted, thresholds=fitted._best_thresholds(scores, right, truth))
+        chooser = replace(guess, unit=unit, coefficients=coefficients, offsets=offsets, missed=float(missed))
+        for _ in range(3):
+            chooser = replace(chooser, thresholds=_best_thresholds(chooser.choose(scores).codes, truth, width))
+        return chooser
 
     def choose(self, scores: np.ndarray) -> Choice:
-        candidates, chances = self._chances(scores)
-        taken = self._taken(candidates, chances, self.thresholds)
-        whole = np.where(taken, chances, 1 - chances).prod(axis=1) * np.exp(-self.missed)
-        codes = np.sort(np.where(taken, candidates, NONE).view(np.uint32), axis=1).view(np.int32)
-        return Choice(codes[:, : taken.sum(axis=1).max(initial=1)], candidates, chances, whole)
+        candidates, best = highest(scores, self.candidates)
+        scaled = best.astype(np.float64) / self.unit
+        chances = loops.chances(candidates, scaled, self.rates, self.coefficients, self.offsets)
+        codes, whole, most = loops.take(candidates, chances, self.thresholds, self.allows_none)
+        return Choice(np.ascontiguousarray(codes[:, :most]), candidates, chances, whole * np.exp(-self.missed))
 
     def every_chance(self, scores: np.ndarray, choice: Choice) -> np.ndarray:
         """Rows x codes. The codes that were no candidates share what is usually missed, by their scores."""
@@ -81,53 +90,15 @@ class Chooser:
         rest[rows, choice.candidates] = choice.chances
         return rest
 
-    def _terms(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        candidates, best = highest(scores, self.candidates)
-        own = np.arcsinh(best.astype(np.float64) / self.unit)
-        rank, rate = np.arange(own.shape[1]), self.rates[candidates] / 4
-        above = np.maximum(own + 0.5, 0).sum(axis=1, keepdims=True)
-        bends = (np.maximum(own + 0.7, 0), np.maximum(own + 0.3, 0), np.maximum(own - 0.2, 0))
-        terms = (1, own, *bends, own[:, :1], own[:, 1:2], rank == 0, rank == 1, np.log1p(rank), rate, rate * own, above)
-        columns = np.empty((len(terms), *own.shape))
-        for column, term in zip(columns, terms, strict=True):
-            column[:] = term
-        return candidates, columns.reshape(len(terms), -1).T
-
-    def _chances(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        candidates, terms = self._terms(scores)
-        odds = self.offsets[candidates].ravel()
-        for term, coefficient in zip(terms.T, self.coefficients, strict=True):
-            odds += term * coefficient
-        return candidates, logistic(odds[:, None], np.ones(1)).reshape(candidates.shape)
-
-    def _taken(self, candidates: np.ndarray, chances: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-        taken = chances >= thresholds[candidates]
-        if not self.allows_none:
-            taken[np.arange(len(taken)), chances.argmax(axis=1)] = True
-        return taken
-
-    def _best_thresholds(self, scores: np.ndarray, right: np.ndarray, truth: np.ndarray) -> np.ndarray:
-        """One threshold for common codes and one for rare ones, for the best sum of micro and macro F1."""
-        (candidates, chances), width = self._chances(scores), len(self.rates)
-        support = np.bincount(codesets.pairs(truth)[1], minlength=width)
-        rarity = np.argsort(np.argsort(-self.rates, kind="stable")) / (width - 1)
-
-        def worth(thresholds: np.ndarray) -> float:
-            taken = self._taken(candidates, chances, thresholds)
-            hits = np.bincount(candidates[taken & right], minlength=width)
-            both = support + np.bincount(candidates[taken], minlength=width)
-            return float(hits.sum() / max(both.sum(), 1) + (hits / np.maximum(both, 1)).mean() / 2)
-
-        return max((common * (1 - fall * rarity) for common in THRESHOLDS for fall in (0, 0.3, 0.6)), key=worth)
-
     @classmethod
     def from_parts(cls, width: int, **parts: Any) -> Self:
         chooser = cls(**parts)
-        arrays = chooser.rates, chooser.offsets, chooser.thresholds
-        is_sound = all(array.shape == (width,) and np.isfinite(array).all() for array in arrays)
-        if not (is_sound and chooser.coefficients.shape == GUESS.shape and 2 <= chooser.candidates <= width):
+        sizes = {"rates": width, "offsets": width, "thresholds": width, "coefficients": len(loops.GUESS)}
+        arrays = {name: np.asarray(parts[name], np.float64) for name in sizes}
+        is_sound = all(array.shape == (sizes[name],) and np.isfinite(array).all() for name, array in arrays.items())
+        if not (is_sound and 2 <= chooser.candidates <= width and 0 < chooser.unit < np.inf and chooser.missed >= 0):
             raise ValueError("its chances do not fit its codes")
-        return chooser
+        return replace(chooser, **arrays, candidates=int(chooser.candidates), allows_none=bool(chooser.allows_none))  # type: ignore[arg-type]
 
 
 def _fit_offsets(odds: np.ndarray, right: np.ndarray, codes: np.ndarray, width: int) -> np.ndarray:
@@ -137,3 +108,15 @@ def _fit_offsets(odds: np.ndarray, right: np.ndarray, codes: np.ndarray, width: 
         gradient = np.bincount(codes, chances - right, width) + OFFSET_RIDGE * offsets
         offsets -= (gradient / (np.bincount(codes, chances * (1 - chances), width) + OFFSET_RIDGE)).clip(-1, 1)
     return offsets
+
+
+def _best_thresholds(given: np.ndarray, truth: np.ndarray, width: int) -> np.ndarray:
+    """A code raises an F1 if its chance is above half that F1 (Lipton et al. 2014).
+
+    So each threshold lies between half the micro F1 and half the code's own, which counts for more the rarer it is.
+    """
+    hits = 2 * np.bincount(codesets.shared_codes(truth, given)[1], minlength=width)
+    both = sum(np.bincount(codesets.pairs(side)[1], minlength=width) for side in (truth, given)) + np.zeros(width)
+    micro, macro = (hits.sum() + 1) / (both.sum() + 2), (hits / both.clip(1)).mean()
+    own, worth = (hits + PRIOR_ROWS * macro) / (both + PRIOR_ROWS), MACRO_WORTH * both.mean() / (both + PRIOR_ROWS)
+    return np.maximum((micro + worth * own) / (1 + worth) / 2, LOWEST_THRESHOLD)

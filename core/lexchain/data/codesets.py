@@ -23,6 +23,13 @@ def pairs(answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return given.nonzero()[0], answers[given]
 
 
+def shared_codes(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row and the number of every code that both sides give."""
+    if one.ndim == 1:
+        return pairs(np.where(one == other, one, NONE))
+    return pairs(np.where((one[:, :, None] == other[:, None, :]).any(axis=2), one, NONE))
+
+
 def as_matrix(answers: np.ndarray, width: int) -> np.ndarray:
     """Rows x codes: whether each row has each code."""
     matrix = np.zeros((len(answers), width), bool)

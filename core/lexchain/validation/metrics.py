@@ -6,16 +6,10 @@ import numpy as np
 
 from lexchain.data import codesets
 from lexchain.data.codesets import NONE
+from lexchain.data.codesets import shared_codes as shared_codes
 from lexchain.data.labels import Labels
 
 CALIBRATION_BINS = 10
-
-
-def shared_codes(truth: np.ndarray, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The row and the number of every code that both sides give."""
-    if truth.ndim == 1:
-        return codesets.pairs(np.where(truth == predicted, truth, NONE))
-    return codesets.pairs(np.where((truth[:, :, None] == predicted[:, None, :]).any(axis=2), truth, NONE))
 
 
 def row_f1(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
