@@ -37,7 +37,7 @@ def client(secret=""):
     ],
 )
 def test_other_host_names_and_origins_are_refused(headers, status):
-    response = client().post("/", headers=headers)
+    response = client().get("/", headers=headers)
     assert response.status_code == status
     assert "default-src 'none'" in response.headers["content-security-policy"]
 

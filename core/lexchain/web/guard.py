@@ -43,8 +43,9 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send) if scope["type"] == "lifespan" else None
-        headers, added = dict(scope["headers"]), list(HEADERS)
-        received = 0
+        headers, received = dict(scope["headers"]), 0
+        # Only browsers heed these, and a browser names its origin in every POST. Programs are spared their cost.
+        added = list(HEADERS) if scope["method"] != "POST" or b"origin" in headers else []
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -63,7 +64,8 @@ class Guard:
         if not refusal and self.secret and scope["path"] not in self.public and not self._admit(scope, added):
             added.append((b"www-authenticate", b"Bearer"))
             refusal = 401, "This needs the secret. Open the whole link that lexchain printed, or send a bearer token."
-        await (_response(*refusal, headers) if refusal else self.app)(scope, receive_limited, send_guarded)
+        app = _response(*refusal, headers) if refusal else self.app
+        await app(scope, receive_limited, send_guarded if added else send)
 
     def _refusal(self, headers: dict[bytes, bytes]) -> tuple[int, str] | None:
         host = headers.get(b"host", b"").lower()

@@ -1,0 +1,81 @@
+"""The server and the command, without a browser."""
+
+import queue
+
+import httpx
+import pytest
+
+from lexchain.web import running
+from lexchain.web.coding import calls, files
+
+
+@pytest.fixture
+def visit(small):
+    project, link = small()
+    settings = project.settings
+    headers = {"authorization": f"Bearer {settings.secret}"}
+    options = {"params": {"project": settings.token}, "headers": headers, "trust_env": False, "timeout": 120}
+    with httpx.Client(base_url=link.partition("?")[0], **options) as client:
+        yield project, client
+
+
+def test_every_request_needs_the_secret_our_origin_and_this_project(visit):
+    project, client = visit
+    routes = [("GET", name) for name in calls.READING] + [("POST", name) for name in calls.WRITING | files.CALLS]
+    for method, name in routes:
+        assert client.request(method, f"api/{name}", params={"project": "other"}).status_code == 409
+    for method, path in [
+        ("GET", ""),
+        ("GET", "static/main.js"),
+        ("GET", "api/project"),
+        *((m, f"api/{n}") for m, n in routes),
+    ]:
+        for headers, status in [({"authorization": ""}, 401), ({"origin": "null"}, 403), ({"host": "a.example"}, 403)]:
+            assert client.request(method, path, headers=headers).status_code == status
+    assert project.settings.secret not in client.get("api/project").text
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"action": "answer", "id": 99, "codes": ["1"]}, "no task with the id 99"),
+        ({"action": "answer", "id": 0, "codes": ["Weather"]}, "Weather"),
+        ({"action": "answer", "id": 0, "codes": "1"}, "codes: "),
+        ({"action": "next", "coder": ""}, "coder: "),
+    ],
+)
+def test_a_bad_request_is_refused_with_its_cause(visit, body, cause):
+    project, client = visit
+    response = client.post("api/act", json={"coder": "A", "request": "1"} | body)
+    assert response.status_code == 400 and cause in response.json()["error"]
+    assert project.status().decisions == 0
+
+
+def test_the_command_refuses_other_answers_other_options_and_a_taken_port(small, cli, write_csv, tmp_path):
+    project, link = small()
+    resume = ["--project", project.path, "--no-browser", "--port"]
+    for arguments, cause in [
+        ([write_csv("other.csv", text=["a", "b"]), *resume, 0], "does not hold the answers"),
+        ([tmp_path / "a.csv", *resume, 0, "--max-error", "2%"], "max"),
+        ([tmp_path / "a.csv", *resume, httpx.URL(link).port], "Choose another with --port"),
+    ]:
+        done = cli("code", *arguments)
+        assert (done.code, done.out) == (2, "") and cause in done.err
+
+
+def test_the_command_prints_its_link_and_opens_it(cli, write_csv, tmp_path, monkeypatch):
+    opened = queue.Queue()
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    monkeypatch.setattr(running, "run", lambda app, listener: None)
+    done = cli(
+        "code",
+        write_csv("a.csv", Q7=["late", "dear", "late"]),
+        "--text",
+        "Q7",
+        "--project",
+        tmp_path / "p",
+        "--port",
+        0,
+    )
+    assert done.code == 0 and "3 rows, 2 distinct answers" in done.out
+    assert f"  {opened.get(timeout=10)}\n" in done.out and "http://127.0.0.1:" in done.out
