@@ -1,40 +1,53 @@
 """The chains that a search tries: the `[[candidates]]` of a preset or chain file, cheapest first."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any
 
-from lexchain.contracts.spec import render
-from lexchain.errors import LexchainError
+from lexchain.errors import LexchainError, unknown
+from lexchain.registry.chain import Chain
 from lexchain.tasks.search.effort import effort_named
+from lexchain.tasks.search.encoders import Encoder, as_list
+from lexchain.tasks.search.language import LANGUAGES
 
-ENCODER = "{encoder}"
-MODEL = "{model}"
-
-
-def encoder_spec(listing: Mapping[str, Any], encoder: str | Path) -> str:
-    """The representation for a model's name or folder. A spec with options passes through."""
-    name = str(encoder)
-    if "encoder" not in listing:
-        raise LexchainError("This list of candidates has no place for an encoder. Use the chain auto.")
-    if name.endswith(")") and not Path(name).is_dir():
-        return name
-    return str(listing["encoder"]).replace(MODEL, render(name))
+ENCODER, OPTIONS = "{encoder}", "{options}"
+SETTINGS = ("candidates", "encoder", "encoders", "blend")
 
 
-def listed_slots(listing: Mapping[str, Any], effort: str, encoder: str | None) -> list[dict[str, Any]]:
-    """The slots of each candidate that the effort reaches. Those outside `candidates` hold for all."""
-    shared = {slot: spec for slot, spec in listing.items() if slot not in ("candidates", "encoder")}
+@dataclass(frozen=True)
+class Candidate:
+    """It is tried only on texts in its `language`, if it has one."""
+
+    chain: Chain
+    encoder: Encoder | None = None
+    language: str | None = None
+
+
+def listed(
+    listing: Mapping[str, Any], effort: str, encoders: Sequence[Encoder]
+) -> Iterator[tuple[dict[str, Any], Encoder | None, str | None]]:
+    """The slots, encoder and language of each candidate that applies. Slots outside `candidates` hold for all."""
+    shared = {slot: spec for slot, spec in listing.items() if slot not in SETTINGS}
     candidates = listing["candidates"]
     if not isinstance(candidates, list) or not all(isinstance(slots, dict) for slots in candidates):
         raise LexchainError("In a chain file, write each candidate as slots under a line [[candidates]].")
-    listed = []
     for candidate in candidates:
         slots = shared | candidate
-        if effort_named(slots.pop("effort", "low")).rounds > effort_named(effort).rounds:
+        least, needs, language = slots.pop("effort", "low"), slots.pop("needs", ()), slots.pop("language", None)
+        if language not in (None, *LANGUAGES):
+            raise unknown("language", str(language), LANGUAGES)
+        if effort_named(least).rounds > effort_named(effort).rounds or not all(map(find_spec, as_list(needs))):
             continue
-        if ENCODER not in (representation := str(slots.get("representation"))):
-            listed.append(slots)
-        elif encoder:
-            listed.append(slots | {"representation": representation.replace(ENCODER, encoder)})
-    return listed
+        if ENCODER not in str(slots) and OPTIONS not in str(slots):
+            yield slots, None, language
+            continue
+        for encoder in encoders:
+            if encoder.options is not None or OPTIONS not in str(slots):
+                yield {slot: _filled(spec, encoder) for slot, spec in slots.items()}, encoder, language
+
+
+def _filled(spec: Any, encoder: Encoder) -> Any:
+    if not isinstance(spec, str):
+        return spec
+    return spec.replace(OPTIONS, encoder.options or "").replace(ENCODER, encoder.spec)

@@ -8,7 +8,7 @@ from lexchain.registry.chain import Chain
 
 @dataclass(frozen=True)
 class Tried:
-    """`lead` is its accuracy less the winner's, on the `rounds` that it ran. It has none if it failed."""
+    """`lead` is its score less the winner's, on the `rounds` that it ran. It has none if it failed."""
 
     chain: Chain
     rounds: int
@@ -23,23 +23,25 @@ class Choice:
     chain: Chain
     tried: list[Tried]
     rows: int
+    metric: str
 
     def to_dict(self) -> dict[str, Any]:
         tried = [asdict(entry) | {"chain": entry.chain.model_dump()} for entry in self.tried]
-        return {"rows": self.rows, "tried": tried}
+        return {"rows": self.rows, "metric": self.metric, "tried": tried}
 
     def to_toml(self) -> str:
         """The winner as a chain file, with every candidate in comments above it."""
         if not any(entry.rounds for entry in self.tried):
-            return f"# There was nothing to compare, so this is the first candidate.\n{self.chain.to_toml()}"
+            return f"# There was nothing to compare, so this is a sensible guess.\n{self.chain.to_toml()}"
         lines = [
             f"Tried {len(self.tried)} chains on {self.rows:,} rows. Poor ones ran fewer rounds.",
-            "Points are the accuracy on held-out rows, less the winner's.",
+            f"Points are the {self.metric} on held-out rows, less the winner's.",
+            *(["A lead that may be chance does not win."] if any((e.lead or 0) > 0 for e in self.tried) else []),
             "",
             "points  rounds  chain",
         ]
         for entry in self.tried:
-            points = "failed" if entry.lead is None else f"{100 * entry.lead:+.1f}"
+            points = ("failed" if entry.error else "-") if entry.lead is None else f"{100 * entry.lead:+.1f}"
             points = "winner" if entry.chain == self.chain else points
             lines += [
                 f"{points:>6}  {entry.rounds:>6}  {entry.chain.representation}",

@@ -1,57 +1,61 @@
-"""Chains run round by round, and those that fall clearly behind stop."""
+"""Chains run round by round, those that fall clearly behind stop, and the first keeps its place unless it is beaten."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-import numpy as np
-
-from lexchain.data.labels import Labels
-from lexchain.data.splits import Split
 from lexchain.errors import LexchainError
 from lexchain.registry.chain import Chain
 from lexchain.runtime import progress
 from lexchain.tasks.search.choice import Tried
-from lexchain.validation.engine import Engine
+from lexchain.tasks.search.heats import Heats
 
-# A chain stops when it is this many standard errors behind the leader.
-STOP_ERRORS = 2.0
-# Accuracies this close are a tie.
+# A chain stops when it is this many standard errors behind the leader. So does the first give way to the best.
+CLEAR_ERRORS = 2.0
+# A costly chain must be this far ahead, as it is then trained on only four fifths of the rows.
+COSTLY_ERRORS = 1.0
+# Scores this close are a tie, which goes to the earlier chain.
 TIE = 0.001
+LEADERS = 2
+
+Blend = Callable[[Sequence[Chain]], Chain]
 
 
-def race(engine: Engine, chains: Sequence[Chain], splits: Sequence[Split], groups: np.ndarray) -> list[Tried]:
-    """How each chain did, the winner first. A tie goes to the earlier chain."""
-    right = {chain: np.empty(0, int) for chain in chains}
-    rounds, errors = dict.fromkeys(chains, 0), {}
-    running, units = list(chains), np.empty(0, int)
-    with progress.task("Searching", len(splits)) as advance:
-        for split in splits:
-            if len(running) < 2:
-                break
-            for chain, (cell,) in zip(running, engine.run(running, [split]), strict=True):
-                if cell.error:
-                    errors[chain] = cell.error
-                else:
-                    right[chain] = np.append(
-                        right[chain], Labels.right(cell.predicted, engine.rows.targets[split.test])
-                    )
-                    rounds[chain] += 1
-            if not (finished := [chain for chain in running if chain not in errors]):
-                raise LexchainError(f"The search has no chain left that works. {errors[running[0]]}")
-            units = np.append(units, groups[split.test])
-            leader = max((right[chain] for chain in finished), key=np.sum)
-            running = [chain for chain in finished if not _is_behind(leader - right[chain], units)]
+def race(heats: Heats, chains: Sequence[Chain], blend: Blend | None = None) -> tuple[Chain, list[Chain]]:
+    """The winner, and the chains that were tried: those given, and a `blend` of the leaders."""
+    running, rounds = list(chains), 0
+    with progress.task("Searching", len(heats.splits) + 1) as advance:
+        while len(running) > 1 and rounds < len(heats.splits):
+            if not (finished := heats.run(running, rounds := rounds + 1)):
+                raise LexchainError(f"The search has no chain left that works. {heats.errors[running[0]]}")
+            ranked = sorted(finished, key=lambda chain: -heats.score(chain, rounds).value)
+            leaders = [chain for chain in ranked if not heats.is_ahead(ranked[0], chain, CLEAR_ERRORS)]
+            running = [chain for chain in finished if chain in leaders or chain == finished[0]]
             advance(1)
-    best = max(right[chain].sum() for chain in running)
-    winner = next(chain for chain in running if right[chain].sum() >= best - TIE * len(units))
+        if not rounds:
+            return chains[0], list(chains)
+        blends = [mixed] if blend and (mixed := blend(leaders[:LEADERS])) not in chains else []
+        scores = {chain: heats.score(chain, rounds).value for chain in heats.run(running + blends, rounds)}
+        advance(1)
+    best = next(chain for chain, score in scores.items() if score >= max(scores.values()) - TIE - 1e-12)
+    return best if heats.is_ahead(best, running[0], CLEAR_ERRORS) else running[0], [*chains, *blends]
+
+
+def challenge(heats: Heats, winner: Chain, costly: Sequence[Chain], blend: Blend | None) -> tuple[Chain, list[Chain]]:
+    """The same for chains that get one round only. The best of them is blended with the winner so far."""
+    if not heats.splits or winner not in (finished := heats.run([winner, *costly], 1)) or len(finished) < 2:
+        return winner, list(costly)
+    best = max(finished[1:], key=lambda chain: heats.score(chain, 1).value)
+    is_close = not heats.is_ahead(winner, best, CLEAR_ERRORS)
+    blends = [mixed] if blend and is_close and (mixed := blend([winner, best])) not in finished else []
+    best = max(heats.run([best, *blends], 1), key=lambda chain: heats.score(chain, 1).value)
+    return best if heats.is_ahead(best, winner, COSTLY_ERRORS) else winner, [*costly, *blends]
+
+
+def standings(heats: Heats, winner: Chain, chains: Sequence[Chain]) -> list[Tried]:
+    """How each chain did, the winner first."""
 
     def lead(chain: Chain) -> float | None:
-        own = right[chain]
-        return None if chain in errors or not len(own) else float((own - right[winner][: len(own)]).mean())
+        is_scored = chain not in heats.errors and heats.rounds(chain) and heats.rounds(winner)
+        return heats.gap(chain, winner).value if is_scored else None
 
-    tried = [Tried(chain, rounds[chain], lead(chain), errors.get(chain)) for chain in chains]
+    tried = [Tried(chain, heats.rounds(chain), lead(chain), heats.errors.get(chain)) for chain in chains]
     return sorted(tried, key=lambda entry: (entry.chain != winner, entry.lead is None, -(entry.lead or 0)))
-
-
-def _is_behind(gaps: np.ndarray, units: np.ndarray) -> bool:
-    """A sign-flip test on each group's gap, since alike rows are right or wrong together."""
-    return bool(gaps.sum() > STOP_ERRORS * np.sqrt((np.bincount(units, gaps) ** 2).sum()))

@@ -7,7 +7,9 @@ from typing import Self
 
 import numpy as np
 
+from lexchain.data import codesets
 from lexchain.data.dataset import Dataset
+from lexchain.data.keys import text_keys
 from lexchain.data.splits import Split, firsts, stratified_folds, subsample
 from lexchain.model.preprocessing import Preprocessor
 from lexchain.tasks.search.effort import Effort
@@ -22,7 +24,7 @@ FEWEST_ROWS = 200
 class Validation:
     """A sample of the rows, whose `units` no split parts, and which of them are `scored`.
 
-    A repeated row is scored once, or a few common answers would decide the search.
+    A repeated row is scored once, or a few common answers would decide the search. One that only teaches is not.
     """
 
     rows: Dataset
@@ -33,38 +35,38 @@ class Validation:
     def of(cls, rows: Dataset, preprocessor: Preprocessor, effort: Effort, seed: int) -> Self:
         """Without groups to go by, alike texts are kept together. The order of the rows does not matter."""
         rows = _sample(rows, effort, seed)
-        corpus = preprocessor.tokenize(rows.texts)
-        numbers: dict[bytes, int] = {}
-        wordings = np.array(
-            [numbers.setdefault(ids.tobytes(), len(numbers)) for ids in np.split(corpus.ids, corpus.offsets[1:-1])]
-        )
-        if rows.groups is None or not rows.units.any():
-            preprocessor.check_trainable(corpus)
-            distinct = firsts(wordings)
-            groups = cluster(corpus.take(distinct), rows.targets[distinct], seed)[wordings]
-        else:
-            groups = rows.units
-        scored = np.zeros(len(wordings), bool)
-        scored[firsts(wordings * len(rows.labels) + rows.targets)] = True
-        return cls(rows, groups, scored)
+        sampled = np.flatnonzero(rows.sampled)
+        scored, units = np.zeros(len(rows), bool), rows.units
+        cases = text_keys(rows.texts.with_context()) * 31 + codesets.signatures(rows.targets)
+        scored[sampled[firsts(cases[sampled])]] = True
+        if len(sampled) and (rows.groups is None or not units.any()):
+            units, distinct = np.unique_inverse(rows.keys)[1], sampled[np.sort(firsts(rows.keys[sampled]))]
+            preprocessor.check_trainable(corpus := preprocessor.tokenize(rows.texts.take(distinct)))
+            clusters = -1 - np.arange(len(rows))
+            clusters[units[distinct]] = cluster(corpus, rows.strata[distinct], seed)
+            units = clusters[units]
+        return cls(rows, units, scored)
 
     def splits(self, rounds: int, seed: int) -> list[Split]:
         """Fewer than `rounds`, or none, where the rows leave nothing to learn from or to score."""
-        labels, groups = self.rows.targets, self.units
-        folds = min(FOLDS, len(np.unique(groups)))
+        labels, sampled = self.rows.strata, self.rows.sampled
+        if (folds := min(FOLDS, len(np.unique(self.units[sampled])))) < 2:
+            return []
 
         def deal() -> Iterator[Split]:
             for repeat in count():
-                yield from stratified_folds(labels, folds, seed, groups, repeat)
+                yield from stratified_folds(labels, folds, seed, self.units, repeat, sampled)
 
         splits = (Split(split.train, split.test[self.scored[split.test]]) for split in islice(deal(), rounds))
         return [split for split in splits if len(split.test) and len(np.unique(labels[split.train])) > 1]
 
 
 def _sample(rows: Dataset, effort: Effort, seed: int) -> Dataset:
-    texts, labels = rows.texts, rows.targets.tolist()
-    order = np.array(sorted(range(len(texts)), key=lambda row: (texts[row], labels[row])))
-    affordable = effort.characters * len(texts) // max(1, sum(map(len, texts)))
-    size = min(effort.rows, max(FEWEST_ROWS, affordable))
-    everything = Split(np.arange(len(order)), order[:0])
-    return rows.take(order[subsample(everything, rows.targets[order], size, seed).train])
+    """Rows that only teach are sampled apart, so that they cannot crowd out those that are scored."""
+    columns = [rows.texts.with_context(), codesets.signatures(rows.targets).tolist()]
+    cases = list(zip(*columns, *([] if rows.weights is None else [rows.weights.tolist()]), strict=True))
+    order = np.array(sorted(range(len(rows)), key=cases.__getitem__))
+    affordable = effort.characters * len(rows) // max(1, sum(map(len, rows.texts)))
+    size, sampled = min(effort.rows, max(FEWEST_ROWS, affordable)), rows.sampled[order]
+    kinds = (Split(np.flatnonzero(kind), order[:0]) for kind in (sampled, ~sampled))
+    return rows.take(order[np.concatenate([subsample(kind, rows.strata[order], size, seed).train for kind in kinds])])
