@@ -1,4 +1,4 @@
-"""Accuracy of the default chain, the ensemble and `auto` on the test files, beside the peers.
+"""Accuracy of the default chain and `auto` on the test files, beside the peers.
 
 Each part rewrites its section of docs/benchmarks/accuracy.md. Only `cost` times anything: run it on a quiet machine.
 """
@@ -7,9 +7,10 @@ import logging
 import random
 import statistics
 from collections import defaultdict
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from importlib.metadata import version
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,9 @@ from lexchain.data.dataset import Dataset
 from lexchain.model.fitting import train
 from lexchain.model.model import Model
 from lexchain.registry.registry import Registry
+from lexchain.tables import Layout, read_labelled
+from lexchain.tasks.compare.summary import METRIC_NAMES
+from lexchain.tasks.evaluate import evaluate
 from lexchain.tasks.search import plan_chain
 
 ENGLISH = SEVEN[:5]
@@ -30,6 +34,7 @@ SINGLE_LABEL = (
     *("cr", "uci_amazon", "uci_yelp", "polarity_v2", "tweet_sentiment"),
     *("msha_body_part", "ecoicop_pl", "hwu64", "jira_audit", "banking77_oos"),
 )
+SEVERAL = ("anes_issues", "anes_party", "nhs_fft", "goemotions", "nlupp_banking")
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 SHOTS, DRAWS = 10, 3
 
@@ -40,6 +45,40 @@ Fit = Callable[[list[str], list[str]], Any]
 def fit_chain(texts: list[str], labels: list[str], chain: str | None = None, **options: Any) -> Model:
     registry = Registry()
     return train(plan_chain(registry, chain, **options), registry, Dataset.of(texts, labels))
+
+
+@cache
+def measure(data: Path, name: str, seed: int, chain: str | None = None, **options: Any) -> dict[str, Any]:
+    """The test file's scores, and the chain that was trained."""
+    layout = Layout(split="|" if name in SEVERAL else "none", blank_is_none=name == "nlupp_banking")
+    registry, rows = Registry(), read_labelled([data / name / "train.csv"], layout)
+    model = train(plan_chain(registry, chain, seed=seed, **options), registry, rows, seed)
+    scores = evaluate(model, read_labelled([data / name / "test.csv"], layout, like=rows.labels)).scores
+    found = {key: 100 * scores[key] for key in ("accuracy", "micro_f1", "macro_f1") if key in scores}
+    print(name, seed, chain, found, model.chain.representation, model.chain.classifier, flush=True)
+    return found | {"chain": model.chain}
+
+
+def against_default(data: Path, sets: Sequence[str], seeds: int, metrics: Sequence[str], **options: Any) -> str:
+    """`auto` beside the default chain, as means over the seeds, and then what it chose with the first seed."""
+    figures, chosen = [], []
+    for name in sets:
+        plain = [measure(data, name, seed) for seed in range(seeds)]
+        found = [measure(data, name, seed, "auto", **options) for seed in range(seeds)]
+        sides = np.array([[[run[metric] for run in runs] for runs in (plain, found)] for metric in metrics])
+        gains = sides[:, 1] - sides[:, 0]
+        figures.append(np.column_stack([sides.mean(axis=2), gains.mean(axis=1), gains.min(axis=1)]))
+        chosen.append([name, f"`{found[0]['chain'].representation}`", f"`{found[0]['chain'].classifier}`"])
+    columns = {"Default chain": ".1f", "`auto`": ".1f", "Gain": "+z.1f"} | (
+        {"Least gain": "+z.1f"} if seeds > 1 else {}
+    )
+    rows = [
+        [name, *(format(value, form) for each in own for value, form in zip(each, columns.values(), strict=False))]
+        for name, own in zip([*sets, "Mean"], [*figures, np.mean(figures, axis=0)], strict=True)
+    ]
+    headers = [title + (f", {METRIC_NAMES[m]}" if len(metrics) > 1 else "") for m in metrics for title in columns]
+    tables = (["Set", *headers], rows), (["Set", "Chosen representation", "Chosen classifier"], chosen)
+    return "\n\n".join([f"Means over {seeds} seeds." if seeds > 1 else "One seed.", *starmap(markdown_table, tables)])
 
 
 def fit_sklearn(texts: list[str], labels: list[str]) -> Any:
@@ -55,27 +94,13 @@ def accuracy(model: Any, data: Path, name: str) -> float:
     return 100 * statistics.fmean(a == b for a, b in zip(model.predict(texts), labels, strict=True))
 
 
-def table(data: Path, sets: tuple[str, ...], fits: dict[str, Fit]) -> str:
-    """A row for each way to fit, and then the chains that the searches chose."""
-    rows, chosen = [], []
-    for title, fit in fits.items():
-        scores = []
-        for name in sets:
-            model = fit(*read_set(data, name))
-            scores.append(accuracy(model, data, name))
-            print(f"{title} on {name}: {scores[-1]:.2f}", flush=True)
-            if fit in (auto, auto_with_encoder):
-                chosen.append([name, f"`{model.chain.representation}`", f"`{model.chain.classifier}`"])
-        rows.append([title, *(f"{score:.1f}" for score in [*scores, statistics.fmean(scores)])])
-    tables = [markdown_table(["", *sets, "Mean"], rows)]
-    if chosen:
-        tables.append(markdown_table(["Set", "Chosen representation", "Chosen classifier"], chosen))
-    return "\n\n".join(tables)
-
-
 def peers(data: Path) -> str:
     fasttext = {"fastText, fast": FastText(FAST).fit, "fastText, subword": FastText(SUBWORD).fit}
-    return table(data, SEVEN, {"scikit-learn": fit_sklearn, **fasttext})
+    rows = []
+    for title, fit in {"scikit-learn": fit_sklearn, **fasttext}.items():
+        scores = [accuracy(fit(*read_set(data, name)), data, name) for name in SEVEN]
+        rows.append([title, *(f"{score:.1f}" for score in [*scores, statistics.fmean(scores)])])
+    return markdown_table(["", *SEVEN, "Mean"], rows)
 
 
 @Memory(ROOT / "build", verbose=0).cache
@@ -100,15 +125,6 @@ def default(data: Path) -> str:
 
 def _beside(ours: float, theirs: float) -> list[str]:
     return [f"{ours:.2f}", f"{theirs:.2f}", f"{ours - theirs:+.2f}"]
-
-
-def offline(data: Path) -> str:
-    ensemble = partial(fit_chain, slots={"classifier": "ensemble"})
-    return table(data, SEVEN, {"Default chain": fit_chain, "With `ensemble`": ensemble, "`auto`": auto})
-
-
-def encoder(data: Path) -> str:
-    return table(data, ENGLISH, {"`auto` with the encoder": auto_with_encoder})
 
 
 def few(data: Path) -> str:
@@ -147,12 +163,28 @@ def cost(data: Path) -> str:
     return markdown_table(["Seconds", *SEVEN, "Sum", "Ratio"], rows)
 
 
-PARTS = {part.__name__: part for part in (default, peers, offline, encoder, few, cost)}
+PARTS = {part.__name__: part for part in (default, peers, few, cost)}
+ACCURACY, F1 = ["accuracy"], ["micro_f1", "macro_f1"]
+#: Their sets, metrics and options. `best` needs the extra `finetune`, and takes hours.
+SEARCHES: dict[str, tuple[Sequence[str], list[str], dict[str, str]]] = {
+    "offline": (SEVEN, ACCURACY, {}),
+    "others": (SINGLE_LABEL[len(SEVEN) :], ACCURACY, {}),
+    "encoder": (ENGLISH, ACCURACY, {"encoder": ENCODER}),
+    "several": (SEVERAL, F1, {"encoder": ENCODER}),
+    "best": ((*ENGLISH, "ecosent_nl", "goemotions"), ["accuracy", "macro_f1"], {"encoder": "auto", "effort": "high"}),
+}
 
 if __name__ == "__main__":
     command = parser(__doc__)
-    command.add_argument("parts", nargs="+", choices=PARTS)
+    command.add_argument("parts", nargs="+", choices=[*PARTS, *SEARCHES])
+    command.add_argument("--seeds", type=int, default=1, help="Run each search with this many seeds.")
+    command.add_argument("--sets", nargs="+", help="Run each search on these sets instead.")
     arguments = command.parse_args()
     logging.getLogger("lexchain").setLevel(logging.ERROR)
     for part in arguments.parts:
-        write_section("accuracy.md", part, PARTS[part](arguments.data))
+        if part in PARTS:
+            write_section("accuracy.md", part, PARTS[part](arguments.data))
+        else:
+            sets, metrics, options = SEARCHES[part]
+            found = against_default(arguments.data, arguments.sets or sets, arguments.seeds, metrics, **options)
+            write_section("accuracy.md", part, found)

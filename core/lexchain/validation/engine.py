@@ -154,8 +154,8 @@ class Engine:
 
     def _training_rows(self, split: Split) -> Dataset:
         rows = self.rows.take(split.train)
-        if rows.weights is not None:
-            rows = replace(rows, weights=rows.weights / rows.weights.mean())
+        if rows.weights is not None and (given := rows.places >= 0).any():
+            rows = replace(rows, weights=np.where(given, rows.weights / rows.weights[given].mean(), rows.weights))
         return self.weigh(rows) if self.weigh else rows
 
     def _as_given(self, answers: np.ndarray, rows: np.ndarray) -> np.ndarray:

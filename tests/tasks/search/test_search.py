@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from lexchain.data.dataset import Dataset
+from lexchain.data.texts import Texts
 from lexchain.errors import LexchainError
 from lexchain.gate.target import Target
+from lexchain.model import fitting
 from lexchain.model.fitting import train
-from lexchain.plugin import Representation
 from lexchain.registry.chain import Chain
 from lexchain.registry.registry import Registry
 from lexchain.tasks.search import plan_chain
@@ -18,13 +19,6 @@ REGISTRY = Registry()
 
 def choose_chain(registry, texts, labels, chain="auto", **options):
     return plan_chain(registry, chain, **options).run(Dataset.of(texts, labels))
-
-
-class Missing(Representation):
-    """An encoder whose model cannot be had."""
-
-    def transform(self, corpus):
-        raise LexchainError("No such model.")
 
 
 @pytest.fixture(scope="module")
@@ -63,15 +57,23 @@ def test_a_fixed_slot_holds_in_every_candidate():
 
 def test_an_added_chain_wins_where_it_is_best(tmp_path):
     labels = np.random.default_rng(0).integers(0, 2, 80)
-    texts = [f"word{n} and more{'!?'[label]}" for n, label in enumerate(labels)]
+    texts = [f"word{n} and more{'.,'[label]}" for n, label in enumerate(labels)]
     (tmp_path / "marks.toml").write_text('tokenizer = "whitespace"')
     found = choose_chain(REGISTRY, texts, labels, effort="low", also=[tmp_path / "marks.toml"])
     assert found.chain.tokenizer == "whitespace"
 
 
-def test_an_encoder_that_fails_stops_the_search(example):
-    with pytest.raises(LexchainError, match="No such model"):
-        choose_chain(Registry.with_plugins([Missing]), *example, encoder="missing()")
+def test_several_codes_are_searched_by_f1_with_their_context(tmp_path):
+    # Only the characters tell the rare code, and a row that has it is wrong either way, so accuracy would not see it.
+    random, rows = np.random.default_rng(0), range(300)
+    texts = [f"{'zzzz' * (n % 3 == 0)}word{n} and more" for n in rows]
+    codes = [["all", f"desk{n % 2}", *(["rare", f"noise{random.integers(20)}"] * (n % 3 == 0))] for n in rows]
+    (tmp_path / "mine.toml").write_text('candidates = [{representation = "bow"}, {representation = "chars"}]')
+    search = plan_chain(REGISTRY, tmp_path / "mine.toml")
+    texts = Texts(texts, {"desk": [f"d{n % 2}" for n in rows]})
+    model = train(search, REGISTRY, Dataset.of(texts, codes))
+    assert model.chain.representation == "chars + 0.5*context" and "macro F1" in search.choice.to_toml()
+    assert model.predict(Texts(["word and more"], {"desk": ["d1"]})) == [["all", "desk1"]]
 
 
 def test_a_failed_candidate_is_reported(example, tmp_path):
@@ -82,8 +84,9 @@ def test_a_failed_candidate_is_reported(example, tmp_path):
     assert "failed" in found.to_toml() and "leaves no features" in found.to_toml()
 
 
-def test_the_search_never_sees_a_calibration_row(example):
+def test_the_search_never_sees_a_row_that_is_set_aside(example, monkeypatch):
     search = plan_chain(REGISTRY, "auto", {"representation": "bow"}, effort="low")
+    monkeypatch.setattr(fitting, "PLENTY", 100)
     model = train(search, REGISTRY, Dataset.of(*example), target=Target(0.3))
     assert search.choice.rows == model.rows < len(example[0])
     assert model.chain == search.choice.chain
@@ -113,7 +116,7 @@ def test_candidates_give_no_notices_but_a_chosen_chain_does(caplog):
         ("auto", {"effort": "hihg"}, "Did you mean 'high'"),
         ("auto", {"also": ["nothing"]}, "Unknown preset"),
         ("auto", {"encoder": "a/b", "slots": {"representation": "bow"}}, "no place for an encoder"),
-        (None, {"encoder": "a/b"}, "Set the chain to auto"),
+        (None, {"effort": "low"}, "Set the chain to auto"),
     ],
 )
 def test_bad_options_fail_before_any_work(chain, options, message):

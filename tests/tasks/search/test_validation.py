@@ -27,8 +27,8 @@ def test_a_wording_is_never_on_both_sides_and_order_does_not_matter(rows, random
     rows = [*rows, ("a", 0), ("b", 1)]
     splits = sides(validation(*zip(*rows, strict=True)))
     for split in splits:
-        train, test = ({tuple(text.lower().replace("?", " ").split()) for text in side} for side in split)
-        assert not train & test
+        train, test = ({text.lower().replace("?", "").replace(" ", "") for text in side} for side in split)
+        assert not train & test - {""}
     random.shuffle(rows)
     assert sides(validation(*zip(*rows, strict=True))) == splits
 
@@ -47,6 +47,15 @@ def test_given_groups_are_kept():
     texts = [f"person{n % 3} says{n}" for n in range(60)]
     splits = sides(validation(texts, np.arange(60) % 2, np.arange(60) % 3))
     assert sorted(len({text.split()[0] for text in test}) for _, test in splits[:3]) == [1, 1, 1]
+
+
+def test_rows_that_only_teach_are_never_scored_and_crowd_out_none():
+    texts, taught = [f"text{n}" for n in range(1000)], np.arange(1000) >= 100
+    found = Validation.of(
+        Dataset.of(texts, np.arange(1000) % 2, train_only=taught), PREPROCESSOR, Effort(300, 10**6, 5), 0
+    )
+    assert sorted(text for _, test in sides(found) for text in test) == sorted(texts[:100])
+    assert {len(train) + len(test) for train, test in sides(found)} == {400}
 
 
 def test_a_repeated_row_is_scored_once():

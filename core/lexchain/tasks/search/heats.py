@@ -25,9 +25,11 @@ class Heats:
 
     @property
     def metric(self) -> str:
-        if self.engine.rows.labels.several:
+        if (rows := self.engine.rows).labels.several:
             return "mean of micro and macro F1"
-        return "accuracy" if self.engine.rows.weights is None else "weighted accuracy"
+        return (
+            "weighted accuracy" if rows.weights is not None and len({*rows.weights[rows.sampled]}) > 1 else "accuracy"
+        )
 
     def rounds(self, chain: Chain) -> int:
         return len(self._answers[chain])
@@ -60,7 +62,10 @@ class Heats:
         return self.score(chain, rounds) - self.score(other, rounds)
 
     def is_ahead(self, chain: Chain, other: Chain, errors: float) -> bool:
-        """By this many standard errors, from the jackknife over the units. Fewer than that squared prove nothing."""
-        gap = self.gap(chain, other)
-        units = len(gap.replicates)
-        return units > errors**2 and gap.value > errors * float(np.sqrt((units - 1) * gap.replicates.var())) + 1e-12
+        """By this many standard errors, from the jackknife over the units. With few units, by Student's equivalent."""
+        from scipy.special import ndtr, stdtrit
+
+        gap, row = self.gap(chain, other), 1 / sum(len(split.test) for split in self.splits[: self.rounds(other)])
+        if (freedom := len(gap.replicates) - 1) < 1:
+            return False
+        return bool(gap.value > stdtrit(freedom, ndtr(errors)) * np.sqrt(freedom * gap.replicates.var() + 2 * row**2))

@@ -16,6 +16,8 @@ FEWEST_A_CLASS, MOST_A_CLASS = 10, 200
 ROUNDS = 5
 # Holding out loosely alike texts together would turn their shared words into evidence against their class.
 LEAST_COSINE = 0.2
+# A cluster with this share of its class is the class's own wording, and holding it out would leave nothing to learn.
+TEMPLATE_SHARE = 0.7
 
 
 def cluster(corpus: Corpus, labels: np.ndarray, seed: int) -> np.ndarray:
@@ -29,7 +31,9 @@ def cluster(corpus: Corpus, labels: np.ndarray, seed: int) -> np.ndarray:
         members = csr_array((np.ones(len(rows)), (nearest, rows)), shape=(centres.shape[0], texts))
         centres = _unit_rows(members @ vectors)
     clusters = np.arange(texts) + centres.shape[0]
-    close = cosines > LEAST_COSINE
+    sizes = np.bincount(nearest)[nearest]
+    is_template = (sizes >= FEWEST_A_CLASS) & (sizes > TEMPLATE_SHARE * np.bincount(labels)[labels[rows]])
+    close = (cosines > LEAST_COSINE) & ~is_template
     clusters[rows[close]] = nearest[close]
     return clusters
 
