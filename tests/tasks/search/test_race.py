@@ -64,7 +64,7 @@ def test_the_first_chain_stays_unless_the_lead_is_two_standard_errors():
 
 def test_among_ten_equal_chains_the_first_mostly_stays():
     random = np.random.default_rng(0)
-    races = [results(**{name: ROWS[random.random(3000) < 0.2] for name in "abcdefghij"}) for _ in range(20)]
+    races = [results(**{name: ROWS[random.random(3000) < 0.2] for name in "abcdefghij"}) for _ in range(40)]
     assert np.mean([found[0][0] == "a" for found in races]) >= 0.75
 
 
