@@ -1,7 +1,9 @@
 """Listening on a port, and serving there until told to stop."""
 
+import asyncio
 import errno
 import ipaddress
+import logging
 import socket
 from contextlib import suppress
 from dataclasses import dataclass
@@ -82,7 +84,13 @@ def server(app: ASGIApp) -> uvicorn.Server:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=SECONDS_TO_FINISH,
     )
+    logging.getLogger("uvicorn.error").addFilter(_is_fault)
     return uvicorn.Server(config)
+
+
+def _is_fault(record: logging.LogRecord) -> bool:
+    """A long request that was cut short by stopping needs no traceback."""
+    return not (record.exc_info and record.exc_info[0] is asyncio.CancelledError)
 
 
 def run(app: ASGIApp, listener: Listener) -> None:

@@ -1,6 +1,6 @@
 // The code book in the browser: its hierarchy, and a search that needs no server.
 
-import { h, own } from "./dom.js";
+import { answerText, h, own } from "./dom.js";
 import { emit, get } from "./server.js";
 
 const fold = (text) =>
@@ -23,6 +23,7 @@ export async function loadBook() {
   const visit = (entry, path) => {
     entry.path = path;
     entry.title = entry.name || entry.code;
+    entry.showsCode = fold(entry.title) !== fold(entry.code);
     entry.keys = {
       code: fold(entry.code),
       name: ` ${fold(entry.title)}`,
@@ -64,7 +65,25 @@ export function search(query) {
   return found.sort((a, b) => b[0] - a[0]).map(([, entry]) => entry);
 }
 
-export const label = (entry) => [h("span.name", own(entry.title)), entry.name && h("span.code", own(entry.code))];
+export const label = (entry) => [
+  h("span.name", own(entry.title)),
+  entry.showsCode && [" ", h("span.code", own(entry.code))],
+];
+export const parentOf = (entry) => h("span.trail", own(entry.path.at(-1)?.title));
+
+/** What a coder needs to know of a code. */
+export const meaning = (entry) => [
+  entry.path.length > 0 && h("p.quiet", trail(entry)),
+  h("h2", label(entry)),
+  entry.description && h("p", { dir: "auto" }, entry.description),
+];
+
+export const quotes = (texts) =>
+  h(
+    "ul.quotes",
+    texts.map((text) => h("li", { dir: "auto" }, answerText(text))),
+  );
+
 export const trail = (entry) => entry.path.map((above, place) => [place > 0 && " › ", own(above.title)]);
 
 /** A decision in words. */

@@ -1,7 +1,7 @@
 // The code book as a tree with counts, and each code's examples. Codes are added, renamed and merged here.
 
-import { book, label, loadBook, search, trail } from "./book.js";
-import { answerText, bar, count, debounced, dialog, fill, h, number, own, toast } from "./dom.js";
+import { book, label, loadBook, meaning, parentOf, quotes, search } from "./book.js";
+import { bar, count, debounced, dialog, fill, h, number, own, toast } from "./dom.js";
 import { editor, newCode, renameCode } from "./editing.js";
 import { showCode } from "./history.js";
 import { Listbox, searchField } from "./listbox.js";
@@ -26,7 +26,7 @@ export function build() {
     { onclick: () => newCode({ parent: list.current?.heading ? list.current.code : list.current?.parent }, reveal) },
     "New code",
   );
-  const heads = h("div.heads", { "aria-hidden": "true" }, h("span", "Code"), h("span", "Rows coded by people"));
+  const heads = h("div.heads", { "aria-hidden": "true" }, h("span", "Code"), h("span", "Rows, by people and rules"));
   on("book", () => element.hidden || draw(list.current?.code));
   return fill(
     element,
@@ -43,6 +43,7 @@ export function build() {
 
 export function show() {
   list.element.focus();
+  draw(list.current?.code);
   loadBook();
 }
 
@@ -60,7 +61,7 @@ function draw(code) {
       entry.children.length ? "div.option.heading" : "div.option",
       { "--depth": query ? 0 : entry.path.length },
       h("span.sign", entry.children.length > 0 && !query && (isOpen(entry) ? "▾" : "▸")),
-      h("span.what", h("span.title", label(entry)), query && h("span.trail", trail(entry))),
+      h("span.what", h("span.title", label(entry)), query && parentOf(entry)),
       h("span.odds", bar(entry.total / most), number(entry.total)),
     );
   const more = found.length - items.length;
@@ -93,9 +94,7 @@ function describe(entry) {
   const figure = (name, value) => h("div", h("dt", name), h("dd", number(value)));
   fill(
     details,
-    entry.path.length > 0 && h("p.quiet", trail(entry)),
-    h("h2", own(entry.title), " ", entry.name && h("span.code", own(entry.code))),
-    entry.description && h("p", { dir: "auto" }, entry.description),
+    meaning(entry),
     h(
       "div.row",
       button("Rename", () => renameCode(entry, reveal)),
@@ -105,8 +104,8 @@ function describe(entry) {
       h(
         "dl.figures",
         figure("Decisions", entry.answers),
-        figure("Rows by people", entry.rows),
-        figure("Rows by the model", entry.model_rows),
+        figure("Rows", entry.rows),
+        figure("More, says the model", entry.model_rows),
       ),
     fill(examples),
   );
@@ -117,14 +116,10 @@ const listExamples = debounced(async (entry) => {
   const { entries, total } = await get("history", { code: entry.code, limit: 24 });
   if (entry !== list.current) return;
   const texts = [...new Set(entries.map(({ text }) => text))].slice(0, 8);
-  const quotes = h(
-    "ul.quotes",
-    texts.map((text) => h("li", { dir: "auto" }, answerText(text))),
-  );
   fill(
     examples,
     h("h3", "Answers with this code"),
-    quotes,
+    quotes(texts),
     h("button", { onclick: () => showCode(entry.code) }, `Review ${count(total, "decision")}`),
   );
 }, 80);

@@ -1,7 +1,7 @@
 // The view in which people code: one answer, its suggestions, and what the highlighted code means.
 
-import { CANNOT, book, entryOf, said, tags, trail } from "./book.js";
-import { announce, answerText, chips, count, debounced, fill, h, key, own, toast } from "./dom.js";
+import { CANNOT, book, entryOf, meaning, quotes, said, tags } from "./book.js";
+import { announce, answerText, chips, count, debounced, fill, h, key, toast } from "./dom.js";
 import { changeDecision } from "./history.js";
 import { Picker } from "./picker.js";
 import { summary } from "./progress.js";
@@ -171,19 +171,7 @@ function describe(entry) {
           : "Codes that you add are shared with every coder.",
       ),
     );
-  fill(
-    about,
-    entry.path.length > 0 && h("p.quiet", trail(entry)),
-    h("h2", own(entry.title), " ", entry.name && h("span.code", own(entry.code))),
-    entry.description && h("p", { dir: "auto" }, entry.description),
-    entry.examples.length > 0 && [
-      h("h3", "Examples"),
-      h(
-        "ul.quotes",
-        entry.examples.map((example) => h("li", { dir: "auto" }, example)),
-      ),
-    ],
-  );
+  fill(about, meaning(entry), entry.examples.length > 0 && [h("h3", "Examples"), quotes(entry.examples)]);
   if (shown?.suggestions.includes(entry.code)) markWords(shown, entry.code);
 }
 

@@ -30,7 +30,9 @@ export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%
 export const bar = (share) => h("span.bar", { "aria-hidden": "true", "--share": share });
 export const answerText = (text) => (text.trim() ? text : h("i.quiet", "(blank)"));
 export const chips = (context) =>
-  Object.entries(context).map(([name, value]) => h("span.chip", h("span.quiet", own(name)), " ", own(value || "–")));
+  Object.entries(context).map(([name, value]) =>
+    h("span.chip", { dir: "auto" }, h("span.quiet", `${name}:`), " ", own(value || "–")),
+  );
 
 export function announce(text) {
   $("spoken").textContent = text;

@@ -80,7 +80,7 @@ function row(entry) {
   const today = time.toDateString() === new Date().toDateString();
   const when = time.toLocaleString([], {
     ...(!today && { day: "numeric", month: "short" }),
-    hour: "2-digit",
+    hour: "numeric",
     minute: "2-digit",
   });
   return h(

@@ -39,7 +39,7 @@ export class Listbox {
       });
       return row;
     });
-    const line = (text) => text && h("div.caption", { "aria-hidden": "true" }, text);
+    const line = (text) => text && h("div.ending", { "aria-hidden": "true" }, text);
     fill(
       this.element,
       h(

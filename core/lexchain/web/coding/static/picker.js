@@ -1,6 +1,6 @@
 // Choosing codes: suggestions on number keys, then the code book, and a search over it.
 
-import { book, entryOf, label, search, trail } from "./book.js";
+import { book, entryOf, label, parentOf, search, trail } from "./book.js";
 import { announce, bar, fill, h, key, number, own, percent, toast } from "./dom.js";
 import { Listbox, searchField } from "./listbox.js";
 import { newCode } from "./editing.js";
@@ -111,7 +111,7 @@ export class Picker {
       { "aria-keyshortcuts": digit, "aria-checked": ticks && String(this.ticked.has(entry.code)) },
       digit ? h("kbd", digit) : !compact && h("span.sign"),
       ticks && h("span.tick"),
-      h("span.what", h("span.title", label(entry)), !compact && !this.within && h("span.trail", trail(entry))),
+      h("span.what", h("span.title", label(entry)), !compact && !this.within && parentOf(entry)),
       entry.heading && h("span.quiet", `${entry.children.length} inside ›`),
       probability != null && h("span.odds", bar(probability), percent(probability)),
     );
@@ -143,8 +143,11 @@ export class Picker {
   }
 
   choose({ entry, create }) {
-    if (create)
-      return newCode({ name: create, parent: this.within?.code }, (code) => this.choose({ entry: entryOf(code) }));
+    if (create) {
+      const offered = this.suggestions; // Another tab may move the answer on while the dialog is open.
+      const give = (code) => offered === this.suggestions && this.choose({ entry: entryOf(code) });
+      return newCode({ name: create, parent: this.within?.code }, give);
+    }
     if (!entry.heading) return this.several ? this.toggle(entry.code) : this.onPick([entry.code]);
     this.input.value = "";
     this.within = entry;
