@@ -32,7 +32,15 @@ def test_confidence_depends_on_neither_batch_nor_threads(rows, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "options", ["data=distribution", "data=[features, statistics]", "scope=local", "learner=nb", "learner=svm, folds=3"]
+    "options",
+    [
+        "data=distribution",
+        "data=neighbours",
+        "data=[features, statistics]",
+        "scope=local",
+        "learner=nb",
+        "learner=svm, folds=3",
+    ],
 )
 def test_each_option_learns_and_survives_saving(scores, options, rows, tmp_path):
     estimator = TextClassifier(representation="wvtf", reliability=f"meta({options})").fit(*rows(1500))
@@ -54,19 +62,11 @@ def test_the_original_features_alone_reveal_a_word_that_marks_unreliable_rows(ro
     )
 
 
-def test_a_code_book_does_not_teach_that_a_repeated_text_is_wrong(rows):
-    texts, labels = rows(2000)
-    others = [next(other for other in sorted(set(labels)) if other != label) for label in labels[:150]]
-    estimator = TextClassifier(reliability="meta").fit(texts + texts[:150], labels + others)
-    repeated, new = confidence(estimator, texts[150:]), confidence(estimator, rows(1000, seed=1)[0])
-    assert repeated.mean() > new.mean()
-
-
 @pytest.mark.parametrize("count", [1, 2, 30])
 def test_it_copes_with_too_few_errors_to_learn_from(count):
     estimator = TextClassifier(reliability="meta").fit(["good day", "bad night"] * count, [1, 0] * count)
     sure, torn = confidence(estimator, ["good day", "good night"])
-    assert 0.5 <= torn <= sure < 1
+    assert 0 < torn < sure < 0.9
 
 
 def test_it_takes_features_that_naive_bayes_cannot(scores, rows):

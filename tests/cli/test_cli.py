@@ -148,7 +148,7 @@ def test_a_full_disk_leaves_the_old_model_whole(model):
 def test_results_sent_to_a_full_disk_give_one_message(model, verb):
     with open("/dev/full", "w") as full:
         done = subprocess.run([*LEXCHAIN, verb, model, TICKETS], stdout=full, stderr=subprocess.PIPE, text=True)
-    assert (done.returncode, done.stderr.count("\n"), "No space left" in done.stderr) == (2, 1, True)
+    assert (done.returncode, done.stderr.count("Error"), "No space left" in done.stderr) == (2, 1, True)
 
 
 def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_processor_time(write_csv, tmp_path):

@@ -2,13 +2,12 @@ import json
 import shlex
 import subprocess
 import sys
-from functools import partialmethod
 
 import polars as pl
 import pytest
 
 from lexchain import LexchainError, TextClassifier
-from lexchain.tables import Layout, Table, open_table, write_table
+from lexchain.tables import Layout, open_table, write_table
 
 
 def read(path):
@@ -32,7 +31,7 @@ def test_train_info_and_evaluate_state_the_promise_with_its_condition(cli, write
     texts, labels = rows(500, seed=1)
     test = write_csv("b.csv", text=texts, label=labels)
     for result in (trained, cli("info", model), cli("evaluate", model, test)):
-        assert promised.promise_["statement"] in result.out and "for rows drawn like the 600" in result.out
+        assert promised.promise_["statement"] in result.out and "for rows drawn like the 3,000" in result.out
     assert "not promises" in trained.out
     scores, coded = json.loads(cli("evaluate", model, test, "--json").out), promised.decide(texts)
     accepted = coded.with_columns(label=pl.Series(labels)).filter(decision="accept")
@@ -55,7 +54,7 @@ def test_train_refuses_flags_that_cannot_give_a_promise(cli, write_csv, rows, tm
 
 
 def test_predict_judges_the_whole_batch_however_it_is_cut(cli, write_csv, rows, promised, promised_file, monkeypatch):
-    monkeypatch.setattr(Table, "batches", partialmethod(Table.batches, 40))
+    monkeypatch.setattr("lexchain.tasks.predict.PART_ROWS", 40)
     usual, odd = rows(200, seed=1)[0], rows(200, on_topic=0)[0]
     for texts, code in [([*usual, ""], 0), (usual + odd, 3)]:
         data = write_csv("new.csv", id=range(len(texts)), text=texts)
@@ -63,9 +62,10 @@ def test_predict_judges_the_whole_batch_however_it_is_cut(cli, write_csv, rows, 
         assert pl.read_parquet(out).drop("id", "text").equals(promised.decide(texts, top=2))
 
 
-def test_a_small_batch_is_reported_as_unchecked(cli, write_csv, rows, promised_file):
-    result = cli("predict", promised_file, write_csv("new.csv", text=rows(10, on_topic=1)[0]))
-    assert result.code == 0 and "unchecked" in result.err and ",accept," in result.out
+def test_a_small_batch_is_checked_for_drift_too(cli, write_csv, rows, promised_file):
+    result = cli("predict", promised_file, write_csv("new.csv", text=rows(10, seed=3, on_topic=1)[0]))
+    assert result.code == 0 and "No drift" in result.err and ",accept," in result.out
+    assert cli("predict", promised_file, write_csv("odd.csv", text=rows(20, seed=3, on_topic=0)[0])).code == 3
 
 
 def test_the_commands_in_the_drift_message_lead_to_a_promise(cli, write_csv, shifted, rows, promised_file, monkeypatch):
@@ -85,7 +85,8 @@ def test_the_commands_in_the_drift_message_lead_to_a_promise(cli, write_csv, shi
     with write_table(path) as writer:
         writer.write(drawn.with_columns(label=pl.Series(labels).gather(numbers).str.to_uppercase()).reverse())
     assert "would be lost" in cli(*sample).err
-    assert "in the batch b" in cli(*certify, "--max-error", "15%").out
+    certify[certify.index("--max-error") + 1] = "15%"
+    assert "in the batch b" in cli(*certify).out
 
     result = cli("predict", certify[-1], write_csv("sorted.csv", text=sorted(texts)), "-o", "coded.csv")
     assert result.code == 0 and "was certified" in result.err
@@ -133,7 +134,7 @@ def test_labels_that_the_model_cannot_give_count_as_its_errors(promised, audit, 
     marked = audit.with_columns(label=pl.when(pl.col("row") % 3 == 0).then(pl.lit(mark)).otherwise("label"))
     assert promised.certify(marked, 0.2).promise_["threshold"] is None
     assert (repr(mark) in caplog.text) == (mark != "?")
-    assert promised.promise_["basis"] == "held_out"
+    assert promised.promise_["basis"] == "cross_validated"
 
 
 def test_a_model_without_a_promise_can_be_certified(rows):

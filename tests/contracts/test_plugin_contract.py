@@ -45,7 +45,7 @@ def test_column_names_may_be_an_array_under_a_sum():
 def test_top_never_names_a_class_that_training_did_not_see(example):
     rows, registry = Dataset.of(*example), Registry()
     model = train(Chain.resolve(registry), registry, rows.take(np.flatnonzero(rows.targets > 0)))
-    ranked = model.decide(rows.texts, top=6).classes
+    ranked = model.decide(rows.texts, top=6).others
     assert 0 not in ranked and (ranked[:, -1] == -1).all()
     with pytest.raises(LexchainError, match="at least 1"):
         model.decide(rows.texts, top=0)

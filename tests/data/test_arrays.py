@@ -60,7 +60,7 @@ def test_stop_words_are_marked_and_not_deleted():
     corpus = preprocess(["Not the cats, not cats"])
     assert [corpus.words[word] for word in corpus.ids] == ["not", "the", "cats", "not", "cats"]
     assert corpus.stems == ["not", "the", "cat"]
-    assert corpus.counts().toarray().tolist() == [[0, 0, 2]]
+    assert corpus.counts().toarray().tolist() == [[2, 0, 2]]
 
 
 @given(st.integers(0, 1000), st.sampled_from([0.02, 0.1, 1.0]))

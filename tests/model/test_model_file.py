@@ -52,7 +52,7 @@ def edited(members, old, new):
 
 def test_a_model_is_a_manifest_and_plain_arrays_and_is_saved_the_same_each_time(saved, example, tmp_path):
     manifest = json.loads(saved["manifest.json"])
-    assert (manifest["format_version"], manifest["chain"]["classifier"], len(manifest["classes"])) == (1, "svm", 6)
+    assert (manifest["format_version"], manifest["chain"]["classifier"], len(manifest["classes"])) == (2, "svm", 6)
     assert all(name.endswith(".npy") for name in saved.keys() - {"manifest.json"})
     TextClassifier().fit(*example).save(tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == (tmp_path / "model").read_bytes()
@@ -77,7 +77,7 @@ def test_files_that_are_not_models(saved, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"format_version": 1', b'"format_version": 2', "newer lexchain"),
+        (b'"format_version": 2', b'"format_version": 3', "newer lexchain"),
         (b'"name": "svm"', b'"name": "antigravity:fly"', "not installed"),
         (b'"state_version": 1', b'"state_version": 0', "Train the model again"),
         (b'"intercepts_"', b'"scores"', "damaged"),

@@ -4,6 +4,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy.stats import binomtest
 from sklearn.base import clone
@@ -11,14 +12,15 @@ from sklearn.base import clone
 import lexchain
 from lexchain import LexchainError, TextClassifier
 from lexchain.data.dataset import Dataset
-from lexchain.data.splits import hold_out
 from lexchain.gate.drift import Evidence
 from lexchain.gate.target import Target
 from lexchain.model import fitting
 from lexchain.model.storage import save_model
+from lexchain.plugin import Reliability
 from lexchain.registry.chain import Chain
 from lexchain.registry.registry import Registry
 from lexchain.validation import metrics
+from lexchain_builtin.classifiers.svm import Svm
 
 QUICK = {"representation": "wvtf", "reliability": "margin"}
 
@@ -30,8 +32,10 @@ def test_the_promise_holds_on_fresh_rows_and_the_table_shows_why(promised, rows)
     assert coded.columns == ["predicted", "confidence", "decision", "reason"]
     assert 0.02 < (coded["predicted"].to_numpy() != labels)[accepted].mean() <= 0.05
     assert accepted.mean() == pytest.approx(terms["expected_share"], abs=0.05)
-    assert accepted.tolist() == (coded["confidence"] >= terms["threshold"]).to_list()
-    assert set(coded.select("decision", "reason").rows()) == {("accept", None), ("review", "unsure")}
+    sure = (coded["confidence"] >= terms["threshold"]) & coded["reason"].ne_missing("unfamiliar")
+    assert accepted.tolist() == sure.to_list()
+    kinds = {("accept", None), ("review", "unsure"), ("review", "unfamiliar")}
+    assert set(coded.select("decision", "reason").rows()) == kinds
 
 
 @pytest.mark.parametrize("representation", [None, "wvtf"])
@@ -39,32 +43,67 @@ def test_empty_and_unknown_texts_are_refused_even_when_all_else_is_accepted(rows
     texts, labels = rows(600, on_topic=1)
     estimator = TextClassifier(representation=representation, max_error=0.05).fit(texts, labels)
     assert estimator.promise_["threshold"] == 0
-    coded = estimator.decide([texts[0], "", " ", None, "?!", "zzzz qwerty", "日本語"])
+    coded = pl.concat(estimator.decide([text]) for text in [texts[0], "", " ", None, "?!", "zzzz qwerty?", "日本語"])
     assert coded["reason"].to_list() == [None, *["empty"] * 3, *["unknown_words"] * 3]
     assert coded["predicted"].is_null().to_list() == [False, *[True] * 3, *[False] * 3]
     compound = estimator.decide(["".join(texts[0].split()[:2])]).row(0, named=True)
-    assert compound["reason"] == ("unknown_words" if representation else None)
+    assert compound["reason"] == ("unknown_words" if representation else "unfamiliar")
 
 
-def test_calibration_rows_train_nothing_and_choose_nothing(rows):
-    texts, labels = rows(1000)
-    training = hold_out(np.arange(1000), 0.2, 1000, 4).train
-    registry, shown = Registry(), []
-    chain = Chain.resolve(registry, slots={"reliability": "meta"})
+def test_plentiful_rows_spare_a_fifth_that_trains_nothing_and_chooses_nothing(rows, monkeypatch):
+    monkeypatch.setattr(fitting, "PLENTY", 1000)
+    dataset, registry, shown = Dataset.of(*rows(1000)), Registry(), []
+    chain = Chain.resolve(registry, slots=QUICK)
 
     def choose(given):
-        shown.extend(given.texts)
+        shown.append(given)
         return chain
 
-    model = fitting.train(choose, registry, Dataset.of(texts, labels), 4, target=Target(0.1))
-    plain = fitting.train(chain, registry, Dataset.of(texts, labels).take(training), 4)
-    assert shown == [texts[row] for row in training]
-    assert np.array_equal(model.decide(texts).steps, plain.decide(texts).steps)
+    model = fitting.train(choose, registry, dataset, 4, target=Target(0.15))
+    terms, plain = model.promise.terms, fitting.train(chain, registry, shown[0], 4)
+    assert (terms.basis, terms.calibration_rows, len(shown[0])) == ("held_out", 200, 800) and terms.expected_share > 0.5
+    assert np.array_equal(model.decide(dataset.texts).steps, plain.decide(dataset.texts).steps)
+
+
+def test_a_costly_classifier_is_fitted_once(rows):
+    fits = []
+
+    class Slow(Svm):
+        costly = True
+
+        def fit(self, features, labels):
+            fits.append(len(labels))
+            super().fit(features, labels)
+
+    estimator = TextClassifier(representation="wvtf", classifier=Slow, max_error=0.15).fit(*rows(1500))
+    assert (
+        fits == [1200] and estimator.promise_["calibration_rows"] == 300 and estimator.promise_["expected_share"] > 0.5
+    )
+
+
+def test_a_reliability_of_a_third_party_is_never_asked_about_rows_that_it_learned_from(rows):
+    class Parrot(Reliability):
+        """It remembers which held-out answers were right, and so would flatter itself."""
+
+        def fit(self, training):
+            found = training.held_out(lambda trial: list(np.array(trial.answers.corpus.texts)[trial.right]))
+            self.right_ = [str(text) for texts in found for text in texts]
+
+        def confidence(self, answers):
+            return np.isin(answers.corpus.texts, self.right_) * 0.5 + 0.5
+
+    estimator = TextClassifier(representation="wvtf", reliability=Parrot, max_error=0.05).fit(*rows(600, on_topic=0.3))
+    assert estimator.promise_["threshold"] is None
 
 
 @pytest.mark.parametrize(
     ("count", "on_topic", "max_error", "why"),
-    [(200, 1, 0.05, "at least 59"), (2000, 0.05, 0.05, "wrong too often"), (400, 0.45, 0.05, "rule out luck")],
+    [
+        (50, 1, 0.05, "at least 59"),
+        (2000, 0.05, 0.05, "wrong too often"),
+        (120, 0.6, 0.02, "at least 149"),
+        (250, 0.5, 0.02, "rule out luck"),
+    ],
 )
 def test_an_unsupported_target_accepts_nothing_and_says_why(rows, scores, caplog, count, on_topic, max_error, why):
     texts, labels = rows(count, on_topic=on_topic)
@@ -74,7 +113,7 @@ def test_an_unsupported_target_accepts_nothing_and_says_why(rows, scores, caplog
     assert scores(estimator, texts, labels)["accepted_error"] is None
 
 
-def test_given_calibration_rows_replace_the_held_out_fifth(rows):
+def test_given_calibration_rows_back_the_promise(rows):
     estimator = TextClassifier(**QUICK, max_error=0.1)
     texts, labels = rows(500, seed=1)
     estimator.fit(*rows(1000), calibration=(texts, labels))
@@ -103,7 +142,7 @@ def test_fresh_rows_that_merely_repeat_common_answers_are_welcome():
 
 def test_groups_count_once(rows):
     estimator = TextClassifier(max_error=0.2).fit(*rows(1000), groups=np.arange(1000) // 4)
-    assert (estimator.model_.rows, estimator.promise_["calibration_rows"]) == (800, 50)
+    assert (estimator.model_.rows, estimator.promise_["calibration_rows"]) == (1000, 250)
     assert "one from each group" in estimator.promise_["statement"]
 
 
