@@ -11,7 +11,7 @@ from lexchain.gate.batch import batch_name
 from lexchain.gate.drift import Evidence, Verdict
 from lexchain.gate.steps import STEPS
 from lexchain.gate.target import Target
-from lexchain.gate.threshold import at_or_above, choose_threshold
+from lexchain.gate.threshold import at_or_above, choose_threshold, lowest_passing
 
 OTHER_TARGETS = (0.01, 0.02, 0.05, 0.1, 0.2)
 
@@ -53,16 +53,21 @@ class Terms(BaseModel):
 class Stratum:
     """Independent rows in random order. A row's standing is the highest threshold that accepts it.
 
-    `starts` are where the tests begin, if that is known without the rows' labels.
+    `starts` are where the tests begin, if that is known without the rows' labels. Rows that are not quite
+    independent allow no `exact` test.
     """
 
     standings: np.ndarray
     wrong: np.ndarray
     starts: np.ndarray | None = None
+    exact: bool = True
 
     def outcome(self, target: Target) -> tuple[int | None, float]:
         """The threshold, if any, and the share of the rows that it accepts."""
-        step = choose_threshold(self.standings, self.wrong, target, self.starts)
+        if self.exact:
+            step = choose_threshold(self.standings, self.wrong, target, self.starts)
+        else:
+            step = lowest_passing(self.standings, self.wrong, target)
         return (None, 0.0) if step is None else (step, float((self.standings >= step).mean()))
 
     def plausible_share(self, max_error: float) -> float:

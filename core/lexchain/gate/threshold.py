@@ -36,10 +36,7 @@ def split_pilot(standings: np.ndarray, target: Target) -> tuple[np.ndarray, slic
 
 def lowest_threshold(standings: np.ndarray, wrong: np.ndarray, starts: np.ndarray, target: Target) -> int | None:
     """None if no threshold can be shown to meet the target."""
-    from scipy.special import bdtr
-
-    accepted, errors = at_or_above(standings), at_or_above(standings[wrong])
-    p_values = np.where(accepted > 0, bdtr(errors, np.maximum(accepted, 1), target.max_error), 1)
+    p_values = _p_values(standings, wrong, target)
     # A start with too few rows to pass would only waste its share.
     weights = START_WEIGHTS * (START_SHARES * len(standings) >= 2 * target.least_rows)
     if not weights.any():
@@ -54,6 +51,21 @@ def lowest_threshold(standings: np.ndarray, wrong: np.ndarray, starts: np.ndarra
         if not passed.all():
             risk = 0.0
     return lowest
+
+
+def lowest_passing(standings: np.ndarray, wrong: np.ndarray, target: Target) -> int | None:
+    """The lowest threshold that passes its own test. Nothing corrects for trying many, so give it a small risk."""
+    passing = np.flatnonzero(_p_values(standings, wrong, target) <= 1 - target.confidence)
+    return int(passing[0]) if len(passing) else None
+
+
+def _p_values(standings: np.ndarray, wrong: np.ndarray, target: Target) -> np.ndarray:
+    from scipy.special import bdtr
+
+    accepted, errors = at_or_above(standings), at_or_above(standings[wrong])
+    # Many thresholds accept the same rows, and those need one test.
+    _, firsts, places = np.unique(accepted, return_index=True, return_inverse=True)
+    return np.where(accepted > 0, bdtr(errors[firsts], np.maximum(accepted[firsts], 1), target.max_error)[places], 1)
 
 
 def starts_among(standings: np.ndarray) -> np.ndarray:

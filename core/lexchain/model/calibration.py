@@ -24,8 +24,9 @@ from lexchain.model.model import Model
 PLENTY = 25_000
 HELD_OUT_SHARE = 0.2
 MOST_ROWS = 20_000
-#: Out-of-fold answers are not quite independent, nor the final model's, so they get only this share of the risk.
-CROSS_VALIDATION_RISK = 0.5
+#: Out-of-fold answers are not quite independent, nor the final model's, so each threshold gets only this share
+#: of the risk. It was set by simulation, on other draws than those of the benchmark.
+CROSS_VALIDATION_RISK = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +58,12 @@ def from_training(model: Model, rows: Dataset, record: Record, target: Target, h
         decisions = model.decide(held_out.texts)
         right = decisions.right(held_out.targets)
     decisions, right = _with_uncodable(model, decisions, right, (rows if held_out is None else held_out).uncodable)
-    new = Stratum(decisions.standings, ~right, starts_among(record.decisions.standings))
+    new = Stratum(decisions.standings, ~right, starts_among(record.decisions.standings), held_out is not None)
     steps, memory = in_steps(record.chances), model.scrutiny.repeats
     assert memory
     basis: Basis = "cross_validated" if held_out is None else "held_out"
     risk = CROSS_VALIDATION_RISK if held_out is None else 1
-    repeats = Stratum(steps, ~record.cases.right, starts_among(steps))
+    repeats = Stratum(steps, ~record.cases.right, starts_among(steps), new.exact)
     terms, step = prove(
         new, repeats, memory.rate, target, risk, basis=basis, grouped=rows.groups is not None, batch=None
     )
