@@ -51,10 +51,9 @@ class Audit:
 
     def record(self, answer: int, wrong: list[bool]) -> None:
         """What each decision that stands on an answer says. So a change counts against the model, never for it."""
-        if self.pool[answer]:
-            self._leave(answer)
-            self.uncoded[answer] = not wrong
-            self.ever_wrong[answer], self.always_wrong[answer] = any(wrong), bool(wrong) and all(wrong)
+        self._leave(answer)
+        self.uncoded[answer] = not wrong
+        self.ever_wrong[answer], self.always_wrong[answer] = any(wrong), bool(wrong) and all(wrong)
 
     @property
     def rows_left(self) -> int:

@@ -1,6 +1,6 @@
 """From people's decisions so far to the model's opinion of every distinct answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -24,6 +24,7 @@ from lexchain.model.preprocessing import Preprocessor
 from lexchain.registry.chain import Chain
 from lexchain.registry.registry import Registry
 from lexchain.runtime.threads import thread_map
+from lexchain.tasks.coding.centres import centres_of
 from lexchain.tasks.coding.doubting import doubt_of, order_of
 
 SUGGESTIONS = 5
@@ -103,9 +104,14 @@ class Learner:
         assert self._made
         (corpus, _, features), step = self._made, min(BATCH_ROWS, BATCH_SCORES // predictor.class_count)
 
+        some = slice(0, len(self.texts), len(self.texts) // step + 1)
+        centres = None if predictor.chooser else centres_of(predictor.answer(corpus, features[some]))
+
         def judge(start: int) -> tuple[np.ndarray, ...]:
-            rows = slice(start, min(start + step, len(self.texts)))
-            answers = predictor.answer(corpus, features[rows])
+            answers = predictor.answer(corpus, features[start : min(start + step, len(self.texts))])
+            if centres:
+                scores = answers.scores + answers.features @ centres
+                answers = replace(answers, scores=scores, predicted=scores.argmax(axis=1))
             ranked, scores = highest(answers.choice.chances if answers.choice else answers.scores, SUGGESTIONS)
             ranked = np.take_along_axis(answers.choice.candidates, ranked, axis=1) if answers.choice else ranked
             return answers.given.reshape(len(ranked), -1), answers.margins, ranked, scores

@@ -30,6 +30,13 @@ class Attempt(Audit):
         super().__init__(rows, frozen["lift"], risk_of(number, 1 - target.confidence), seed)
         self.number, self.codes = number, frozen["codes"]
         self.ended: str | None = None
+        #: Until somebody has coded one of its answers, it has taken no risk.
+        self.is_tried = False
+        #: Draws that were out while their code was merged. Nobody can now say whether that code was right.
+        self.spoilt: set[int] = set()
+
+    def is_wrong(self, answer: int, codes: Codes, book: Book) -> bool:
+        return answer in self.spoilt or book.now(self.codes[answer].tolist()) != codes
 
 
 class Ledger:
@@ -56,8 +63,7 @@ class Ledger:
 
     @property
     def next_attempt(self) -> int:
-        """An attempt in which nobody coded anything has taken no risk."""
-        return 1 + sum(attempt.uncoded.sum() < attempt.pool.sum() for attempt in self.attempts)
+        return 1 + sum(attempt.is_tried for attempt in self.attempts)
 
     @property
     def opinion(self) -> Opinion | None:
@@ -90,7 +96,7 @@ class Ledger:
         self.last, answer, data, audit = event.id, event.answer, event.data, self.audit
         if event.kind == "decide":
             codes = tuple(data["codes"])
-            wrong = self.book.now(audit.codes[answer].tolist()) != codes if audit and audit.pool[answer] else None
+            wrong = audit.is_wrong(answer, codes, self.book) if audit and audit.pool[answer] else None
             self.several |= len(codes) != 1
             self.actions[event.coder].append(event)
             self.made[event.coder] += 1
@@ -105,11 +111,7 @@ class Ledger:
                 self.made[event.coder] -= 1
                 self._settle(answer, [kept for kept in self.decisions.pop(answer) if kept.event is not undone])
         elif event.kind in ("add", "rename", "merge"):
-            self.book, self.news = self.book.edited(event.kind, data), self.news + 1
-            if data.get("reopens") and audit:
-                audit.ended = f"the code {data['entry']['code']!r} was added"
-            if data.get("reopens") or event.kind == "merge":
-                self.edited = self.news
+            self._edit(event.kind, data)
         elif event.kind == "train":
             self.trained, self._opinion = event, None
         elif event.kind == "freeze":
@@ -120,9 +122,21 @@ class Ledger:
         elif event.kind == "thaw" and audit:
             audit.ended = "it was cheaper to teach the model more"
 
+    def _edit(self, kind: str, data: dict[str, Any]) -> None:
+        audit, self.book, self.news = self.audit, self.book.edited(kind, data), self.news + 1
+        if audit and kind == "merge":
+            out = (answer for answer, _, _ in audit.draws if audit.uncoded[answer])
+            audit.spoilt.update(a for a in out if data["into"] in self.book.now(audit.codes[a].tolist()))
+        if audit and data.get("reopens"):
+            audit.ended = f"the code {data['entry']['code']!r} was added"
+        if kind == "merge" or data.get("reopens"):
+            self.edited = self.news
+
     def _settle(self, answer: int, decisions: list[Decision]) -> None:
         if decisions:
             self.decisions[answer] = decisions
         self.coded[answer], self.news = bool(decisions) or answer in self.answers.rules, self.news + 1
-        if self.audit:
-            self.audit.record(answer, [bool(decision.wrong) for decision in decisions])
+        if (audit := self.audit) and audit.pool[answer]:
+            audit.record(answer, [bool(decision.wrong) for decision in decisions])
+            audit.always_wrong[answer] &= answer not in audit.spoilt
+            audit.is_tried = True

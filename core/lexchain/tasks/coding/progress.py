@@ -70,4 +70,4 @@ def _outlook(ledger: Ledger, remaining: int, out_of_reach: bool, is_judged: bool
     about = f"{round(remaining, 2 - len(str(remaining))):,} more decision(s)"
     if ledger.audit:
         return f"Auditing the model, so there are no suggestions. About {about}."
-    return f"Teaching the model. {'About' if is_judged else 'It is early to say, but perhaps'} {about}, audit included."
+    return f"Teaching the model. About {about}, audit included{'' if is_judged else ', but it is early to say'}."

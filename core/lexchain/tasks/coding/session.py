@@ -25,7 +25,9 @@ from lexchain.tasks.coding.strategy import Strategy
 from lexchain.tasks.coding.trainer import Trainer
 
 #: The model is trained again after this many decisions, or this share of all so far.
-LEAST_NEWS, NEWS_SHARE = 10, 0.04
+LEAST_NEWS, NEWS_SHARE = 10, 0.05
+#: In the background, a plan serves for one more event with every so many answers, so that a key press stays quick.
+PLAN_ANSWERS = 5_000
 
 
 class Session:
@@ -104,7 +106,9 @@ class Session:
 
     def _start_afresh(self) -> None:
         self.ledger = Ledger(self.store, self.settings, self.answers)
-        self.strategy = Strategy(self.ledger, len(self.earlier))
+        self.strategy = Strategy(
+            self.ledger, len(self.earlier), 1 + len(self.answers) // PLAN_ANSWERS if self.trainer else 1
+        )
 
     def _is_due(self, ledger: Ledger) -> bool:
         if ledger.coded.all() or ledger.is_promised:

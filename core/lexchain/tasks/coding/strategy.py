@@ -13,9 +13,9 @@ from lexchain.tasks.coding.planning import Plan, lift_of, plan
 #: No audit starts before there are this many decisions to judge the model by.
 LEAST_LESSONS = 30
 #: An audit is given up for a new one that would cost less than this share of its remainder.
-GIVE_UP = 0.75
-#: A plan for many answers serves for one decision in so many of them.
-PLAN_STRIDE = 5_000
+GIVE_UP = 0.8
+#: Coding without suggestions is slow, so an audit that must first ask so many doubtful answers is given up sooner.
+LONGEST_SEARCH = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +27,9 @@ class Queue:
 
 
 class Strategy:
-    def __init__(self, ledger: Ledger, earlier: int) -> None:
-        self.ledger, self.rows, self.earlier = ledger, ledger.answers.rows, earlier
+    def __init__(self, ledger: Ledger, earlier: int, stride: int) -> None:
+        """There are so many `earlier` labels. A plan serves for `stride` events of the log."""
+        self.ledger, self.rows, self.earlier, self.stride = ledger, ledger.answers.rows, earlier, stride
         self._queues: dict[object, Queue] = {}
         self._plans: dict[object, Plan] = {}
 
@@ -66,7 +67,8 @@ class Strategy:
         """An estimate of the decisions to come."""
         ledger, audit = self.ledger, self.ledger.audit
         if audit is None:
-            return round(self._plan(None).cost) if ledger.opinion else int(ledger.owed.sum())
+            is_judged = ledger.opinion and len(ledger.decisions) >= LEAST_LESSONS
+            return max(1, round(self._plan(None).cost)) if is_judged else int(ledger.owed.sum())
         if ledger.is_promised:
             return int(ledger.owed.sum())
         more = self._plan(audit).cost if self._needed(audit) > 0 else 0
@@ -81,7 +83,10 @@ class Strategy:
         return is_judged and outlook.chosen <= min(pending, outlook.drawn / 10) and outlook.cost < 0.98 * uncoded
 
     def _is_hopeless(self, audit: Attempt) -> bool:
-        return self._needed(audit) > 0 and self._plan(None).cost + 10 < GIVE_UP * self._plan(audit).cost
+        if self._needed(audit) <= 0:
+            return False
+        fresh, going_on = self._plan(None), self._plan(audit)
+        return fresh.cost + 10 < going_on.cost * (GIVE_UP if going_on.chosen < LONGEST_SEARCH else 1 / GIVE_UP)
 
     def _freeze(self, pool: np.ndarray) -> None:
         ledger, opinion = self.ledger, self.ledger.opinion
@@ -99,7 +104,7 @@ class Strategy:
     def _plan(self, audit: Attempt | None) -> Plan:
         """To finish this audit or, for None, to teach and then start a new one."""
         ledger = self.ledger
-        key = audit, ledger.trained and ledger.trained.id, ledger.last // max(len(self.rows) // PLAN_STRIDE - 3, 1)
+        key = audit, ledger.trained and ledger.trained.id, ledger.last // self.stride
         if key not in self._plans:
             self._plans = dict(list(self._plans.items())[-1:]) | {key: self._new_plan(audit)}
         return self._plans[key]
@@ -134,6 +139,6 @@ class Strategy:
         if audit is None:
             return Queue(opinion.order, opinion.doubt)
         # The newest model points at the frozen answers that are most likely wrong.
-        old, new = (codesets.signatures(codes) for codes in (audit.codes, opinion.codes))
+        old, new = (codesets.signatures(ledger.book.renumbered(codes)) for codes in (audit.codes, opinion.codes))
         doubt = np.where(old == new, opinion.doubt, np.maximum(opinion.doubt, 1 - opinion.doubt))
         return Queue(np.argsort(-doubt * self.rows, kind="stable"), doubt)
