@@ -81,8 +81,8 @@ def decisions(data: Path, names: list[str], seeds: int, encoder: bool) -> list[l
     return rows
 
 
-def troubled_project(texts: np.ndarray, labels: np.ndarray, trouble: str, seed: int) -> tuple[float, int, int]:
-    """The error among the model's rows, their number, and the attempts."""
+def troubled_project(texts: np.ndarray, labels: np.ndarray, trouble: str, seed: int) -> tuple[float, ...]:
+    """The error among the model's rows, their number, the attempts, and how many codes' intervals cover."""
     random, codes = np.random.default_rng(seed), np.unique(labels)
     rows, others = np.split(random.permutation(len(texts))[:2_000], [1_200])
     labels, earlier = labels.copy(), pl.DataFrame({"text": texts[others].tolist(), "label": labels[others].tolist()})
@@ -103,7 +103,9 @@ def troubled_project(texts: np.ndarray, labels: np.ndarray, trouble: str, seed: 
                 work(project, truth, random, is_untidy=False)
             coded, truths = project.result(), truth[project.session.answers.of_row]
             wrong = (coded["code"].to_numpy() != truths)[(coded["coded_by"] == "model").to_numpy()]
-            return wrong.sum() / max(len(wrong), 1), len(wrong), len(project.audits())
+            shares = [(row, np.mean(truths == row["label"])) for row in project.shares().to_dict()["shares"]]
+            covered = np.mean([row["low"] - 1e-9 <= true <= row["high"] + 1e-9 for row, true in shares])
+            return wrong.sum() / max(len(wrong), 1), len(wrong), len(project.audits()), covered
 
 
 def work(project: Project, truth: np.ndarray, random: np.random.Generator, is_untidy: bool) -> None:
@@ -137,13 +139,15 @@ def validity(data: Path, projects: int) -> str:
     for place, trouble in enumerate(TROUBLES):
         seeds = range(place, projects, len(TROUBLES))
         runs = np.array([troubled_project(texts[firsts], labels[firsts], trouble, seed) for seed in seeds])
-        errors, left, attempts = runs.T
+        errors, left, attempts, covered = runs.T
         counts = {"all": len(runs), "promised": (left > 0).sum(), "again": (attempts > 1).sum()}
         totals.update(counts := counts | {"false": (errors > 0.05).sum()})
-        rows.append([trouble, *counts.values(), f"{np.median(errors[left > 0]):.1%}"])
+        rows.append(
+            [trouble, *counts.values(), f"{np.median(errors[left > 0]):.1%}", f"{covered[left > 0].mean():.1%}"]
+        )
         print(rows[-1], flush=True)
     headers = ["Trouble", "Projects", "Left rows to the model", "Audited twice or more", "False", "Median error"]
-    return markdown_table(headers, [*rows, ["**All**", *totals.values(), ""]])
+    return markdown_table([*headers, "Shares covered"], [*rows, ["**All**", *totals.values(), "", ""]])
 
 
 def speed(data: Path, presses: int) -> str:

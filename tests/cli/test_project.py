@@ -11,7 +11,7 @@ from lexchain import Project
 def path(tmp_path, write_csv):
     """Forty answers, one of which looks like a formula and like markup."""
     texts = ["=1+1 <b>red</b>", *(f"{'red' if n % 2 else 'blue'} thing {n}" for n in range(39))]
-    book = write_csv("book.csv", code=["01", "02"], name=["Red", "Blue"])
+    book = write_csv("book.csv", code=["01", "02"], title=["Red", "Blue"])
     answers = write_csv("answers.csv", id=[f"{n:03}" for n in range(40)], text=texts, wave=["x"] * 40)
     Project.create(tmp_path / "p.coding", answers, codebook=book, context="wave").close()
     answers.unlink()

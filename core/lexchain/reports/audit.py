@@ -1,8 +1,11 @@
 """The page that `project export --report` writes."""
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+from lexchain.errors import LexchainError
 from lexchain.reports.charts import Axis, Chart, Series
 from lexchain.reports.page import write_page
 from lexchain.runtime.files import check_output
@@ -24,8 +27,17 @@ def write_audit_report(project: Project, path: str | os.PathLike[str]) -> None:
         attempts=attempts,
         audit=audit,
         evidence=audit and _evidence(audit),
-        codes=project.codes(0),
+        codes={code.code: code for code in project.codes(0)},
+        shares=_if_possible(project.shares),
+        doubts=_if_possible(project.doubts),
     )
+
+
+def _if_possible(ask: Callable[[], object]) -> object:
+    """A young project has too few decisions."""
+    with suppress(LexchainError):
+        return ask()
+    return None
 
 
 def _evidence(audit: Findings) -> Chart:

@@ -29,7 +29,7 @@ def survey():
 def make(tmp_path, write_csv, survey):
     """Makes a project on `survey`, or on other columns, with a code book unless one is given."""
     (chain := tmp_path / "chain.toml").write_text('representation = "wvtf"\n')
-    book, numbers, made = write_csv("book.csv", code=list(TOPICS), name=[f"About {c}" for c in TOPICS]), count(), []
+    book, numbers, made = write_csv("book.csv", code=list(TOPICS), title=[f"About {c}" for c in TOPICS]), count(), []
 
     def project(columns=None, **options):
         answers = write_csv(f"answers{(number := next(numbers))}.csv", **(columns or {"text": list(survey)}))

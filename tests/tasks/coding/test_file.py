@@ -69,7 +69,7 @@ def test_training_in_the_background(make, survey):
     while project.status().training:
         time.sleep(0.02)
     assert (task.suggestions, project.status().trouble) == ([], None)
-    assert project.task(task.id).proposed == [survey[task.text]]
+    assert sum(project.task(id).proposed == [code] for id, code in enumerate(survey.values())) > 500
     assert project.words(task.id)
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import lexchain
 from lexchain import LexchainError, Project
+from lexchain.reports.audit import write_audit_report
 
 
 def errors(project, truth):
@@ -36,7 +37,7 @@ def test_the_seed_fixes_the_tasks_even_across_a_restart(make, work, survey):
 
 
 def test_copies_are_asked_once_and_rules_and_blanks_never(make, work, write_csv):
-    book = write_csv("rules.csv", code=["1", "2", "9"], name=["Yes", "No", "None"], always=["", "", "n/a"])
+    book = write_csv("rules.csv", code=["1", "2", "9"], title=["Yes", "No", "None"], always=["", "", "n/a"])
     texts = ["Good", "good.", " GOOD", "good", "1.5", "15", "N/A", ""]
     project = make({"text": texts, "q": [*"aaab", *"aaaa"]}, codebook=book, context="q")
     asked = work(project, {"Good": "Yes", "good": 2, "1.5": "?", "15": "1 Yes"}, coder="A")
@@ -78,7 +79,7 @@ def test_a_model_that_is_confidently_wrong_is_caught(make, work, survey, write_c
 def test_a_target_out_of_reach_is_said_early_and_people_code_everything(make, work, survey):
     truth = dict(zip(survey, np.random.default_rng(0).permutation(list(survey.values())).tolist(), strict=True))
     project = make(max_error=0.05)
-    for _ in range(3):
+    for _ in range(5):
         project.answer({task.id: truth[task.text] for task in project.next(50)})
     assert project.status().out_of_reach
     assert "out of reach" in project.status().message
@@ -138,6 +139,24 @@ def test_coders_never_share_a_task_and_one_with_suggestions_is_never_audited(mak
     monkeypatch.setattr("time.time", lambda: later)
     assert [(task.id, task.audit) for task in work(project, coder="B")] == [(task.id, False) for task in held]
     assert project.status().done
+
+
+def test_shares_are_corrected_once_it_is_done_and_the_report_holds_them_and_the_doubts(make, work, survey, tmp_path):
+    texts = [*survey, *list(survey)[:100] * 2, "<b>wage</b> wage"]
+    project, truth = make({"text": texts}), survey | {texts[-1]: "pay"}
+    project.answer({600: "hours"}, "<i>")
+    work(project, truth, to_audit=True)
+    assert project.shares().about == "uncorrected"
+    work(project, truth)
+    shares, labels = project.shares(), [truth[text] for text in texts[:-1]] + ["hours"]
+    assert (shares.about, shares.rows, shares.table["share"].sum()) == ("file", 801, pytest.approx(1))
+    assert all(row["low"] < labels.count(row["label"]) / 801 < row["high"] for row in shares.to_dict()["shares"])
+    worst = project.doubts().doubtful[0]
+    assert (worst.entry.id, worst.suggested) == (600, ["pay"])
+    write_audit_report(project, tmp_path / "audit.html")
+    page = (tmp_path / "audit.html").read_text("utf-8")
+    assert all(part in page for part in (project.status().message, 'id="shares"', 'id="draws"', "&lt;b&gt;wage"))
+    assert "<b>" not in page
 
 
 def test_history_undo_and_words(make, survey):

@@ -40,12 +40,14 @@ def history(ledger: Ledger, search: str, coder: str | None, code: str | None, of
         names = [f"{book.entries[now].code} {book.entries[now].name}" for now in book.into]
         lines = (" ".join([answers.texts[d.event.answer], d.event.coder, *(names[c] for c in d.codes)]) for d in found)
         found = [d for d, line in zip(found, map(str.casefold, lines), strict=True) if all(w in line for w in words)]
-    entries = []
-    for decision in found[max(offset, 0) :][: max(limit, 0)]:
-        event, answer = decision.event, decision.event.answer
-        shown = answers.texts[answer], answers.context(answer), int(answers.rows[answer]), book.spelled(decision.codes)
-        entries.append(Entry(answer, *shown, event.coder, event.time, decision.wrong is not None))
-    return History(len(found), entries)
+    shown = found[max(offset, 0) :][: max(limit, 0)]
+    return History(len(found), [entry_of(ledger, decision.event.answer) for decision in shown])
+
+
+def entry_of(ledger: Ledger, answer: int) -> Entry:
+    answers, last = ledger.answers, ledger.decisions[answer][-1]
+    shown = answers.texts[answer], answers.context(answer), int(answers.rows[answer]), ledger.book.spelled(last.codes)
+    return Entry(answer, *shown, last.event.coder, last.event.time, last.wrong is not None)
 
 
 def code_counts(ledger: Ledger, examples: int) -> list[CodeCount]:

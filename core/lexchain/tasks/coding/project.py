@@ -16,14 +16,14 @@ from lexchain.model.storage import save_model
 from lexchain.registry.registry import Registry
 from lexchain.runtime.files import check_output
 from lexchain.tables import Layout, Table, add_columns, check_format, write_table
-from lexchain.tasks.coding import browsing, creation, deciding, desk, sheets
+from lexchain.tasks.coding import browsing, counting, creation, deciding, desk, labelled, sheets
 from lexchain.tasks.coding.creation import File, each
 from lexchain.tasks.coding.evidence import Findings, findings
-from lexchain.tasks.coding.next_wave import next_wave_model
 from lexchain.tasks.coding.outcome import Outcome
 from lexchain.tasks.coding.progress import status_of
 from lexchain.tasks.coding.session import Session
-from lexchain.tasks.coding.views import CodeCount, Collected, History, Status, Task, Word
+from lexchain.tasks.coding.views import CodeCount, Collected, Doubts, History, Status, Task, Word
+from lexchain.tasks.shares import Shares
 
 
 class Project:
@@ -243,6 +243,15 @@ class Project:
         with self.session.reading() as ledger:
             return findings(ledger)
 
+    def shares(self) -> Shares:
+        """Each code's share of the rows. Once the project is done, the audit corrects it and gives it an interval."""
+        with self.session.reading() as ledger:
+            return counting.shares(ledger)
+
+    def doubts(self, limit: int = 100) -> Doubts:
+        """The decisions that are most likely wrong. It takes some seconds, in which other calls go on."""
+        return labelled.doubts(self.session, limit)
+
     def sheet(self, path: File, count: int = 200, coder: str = "") -> int:
         """Write the next tasks as a table, with drop-downs in xlsx. Returns how many; for none, writes nothing."""
         path, count = self._output(path, is_table=True), _count(count)
@@ -278,7 +287,7 @@ class Project:
     def save_model(self, path: File) -> None:
         """Train on people's decisions, for the next wave. They are no random sample, so it makes no promise."""
         output = self._output(path)
-        save_model(next_wave_model(self.session), output)
+        save_model(labelled.next_wave_model(self.session), output)
 
     @contextmanager
     def _coded(self) -> Iterator[tuple[Table, pl.DataFrame]]:

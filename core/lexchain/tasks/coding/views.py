@@ -1,6 +1,7 @@
 """What a project shows, as plain records."""
 
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,23 @@ class Entry:
 class History:
     total: int
     entries: list[Entry]
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """`doubt` is about the chance that the decision is wrong."""
+
+    entry: Entry
+    suggested: list[str]
+    doubt: float
+
+
+@dataclass(frozen=True)
+class Doubts:
+    """`summary` is what `lexchain doubts --json` prints."""
+
+    summary: dict[str, Any]
+    doubtful: list[Doubt]
 
 
 @dataclass(frozen=True)
