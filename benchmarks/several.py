@@ -97,7 +97,10 @@ def speed(data: Path) -> None:
 
     ours, peer = TextClassifier(), several_peer()
     jobs = {
-        f"Train on {len(texts):,} rows": (seconds(lambda: ours.fit(texts, marks), 2), seconds(lambda: peer.fit(texts, marks), 1)),
+        f"Train on {len(texts):,} rows": (
+            seconds(lambda: ours.fit(texts, marks), 2),
+            seconds(lambda: peer.fit(texts, marks), 1),
+        ),
         f"Predict {len(new):,} rows": (seconds(lambda: ours.predict(new), 9), seconds(lambda: peer.predict(new), 3)),
     }
     rows = [

@@ -246,3 +246,31 @@ class Holder(Centroid):
 class NeedsLabels(Percent):
     def fit(self, training):
         self.names_ = training.label_names
+
+
+class PromisesSeveral(Centroid):
+    takes_several = True
+
+
+class ScoresAbsence(Centroid):
+    takes_several = True
+
+    def fit(self, features, labels):
+        if labels.ndim == 1:
+            return super().fit(features, labels)
+        self.means_ = features.tocsr().T @ (labels.mean(axis=0) - labels)
+
+
+class PromisesWeights(Centroid):
+    takes_weights = True
+
+
+class IgnoresWeights(PromisesWeights):
+    def fit(self, features, labels, weights=None):
+        super().fit(features, labels)
+
+
+class InvertsWeights(PromisesWeights):
+    def fit(self, features, labels, weights=None):
+        members = np.eye(labels.max() + 1)[labels]
+        self.means_ = features.tocsr().T @ (members if weights is None else members / weights[:, None])

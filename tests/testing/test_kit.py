@@ -21,6 +21,8 @@ CAUGHT = {
     "refitting": "accumulates learns_on_the_class",
     "model_file": "forgets_the_underscore hides_its_state keeps_an_object",
     "new_process": "hashes",
+    "several_codes": "promises_several scores_absence",
+    "weights": "promises_weights ignores_weights inverts_weights",
 }
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

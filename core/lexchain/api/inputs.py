@@ -1,5 +1,6 @@
 """Arguments that several functions of the API take."""
 
+import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 from lexchain.data.codebook import CodeBook
 from lexchain.data.dataset import Dataset, Headers
 from lexchain.data.labels import Labels
+from lexchain.data.labelvalues import joined_codes
 from lexchain.data.spelling import spell
 from lexchain.data.texts import Texts, as_column, as_texts
 from lexchain.errors import LexchainError, listed
@@ -44,6 +46,14 @@ def as_dataset(parts: Sequence[Any], like: Labels, what: str, headers: Headers =
     if not isinstance(parts, tuple | list) or len(parts) not in (2, 3):
         raise LexchainError(f"Give the {what} rows as (texts, labels) or (texts, labels, groups).")
     return Dataset.of(as_rows(parts[0], headers), *parts[1:], like=like, source=f"The {what} rows")
+
+
+def notice_joined(labels: Labels) -> None:
+    if not labels.several and not labels.book and (found := joined_codes(set(labels.spelled))):
+        logging.getLogger("lexchain").warning(
+            f"Labels such as {found[1]!r} seem to hold several codes, and each is learned as one class. "
+            f"To learn each code, give lists: [label.split({found[0]!r}) for label in y]."
+        )
 
 
 def as_book(given: Any) -> CodeBook | None:

@@ -49,11 +49,13 @@ def evaluate(
     if as_json:
         terminal.say_json(evaluation.scores)
     else:
-        _show(evaluation.scores)
+        _show(evaluation.scores, evaluation.titles)
 
 
-def _show(scores: dict[str, Any]) -> None:
-    overall = {"accuracy": "Accuracy", "macro_precision": "Macro precision", "macro_recall": "Macro recall"}
+def _show(scores: dict[str, Any], titles: dict[str | None, str]) -> None:
+    several = "micro_f1" in scores
+    overall = {"accuracy": "Accuracy (whole set)" if several else "Accuracy"}
+    overall |= {"macro_precision": "Macro precision", "macro_recall": "Macro recall"}
     overall |= {"macro_f1": "Macro F1", "micro_f1": "Micro F1", "sample_f1": "Sample F1"}
     overall |= {"calibration_error": "Calibration error"}
     lines = [
@@ -67,8 +69,7 @@ def _show(scores: dict[str, Any]) -> None:
     terminal.say_table([], lines)
 
     def named(code: str) -> str:
-        name = scores["per_class"].get(code, {}).get("name")
-        return f"{code} {name}" if name and name != code else code
+        return titles.get(code, code)
 
     if "promise" in scores:
         _show_promise(scores)
@@ -76,7 +77,7 @@ def _show(scores: dict[str, Any]) -> None:
     classes = sorted(scores["per_class"].items(), key=lambda item: (not item[1]["support"], item[1]["f1"]))
     terminal.say()
     terminal.say_table(
-        ["Class, weakest first", "Precision", "Recall", "F1", "Rows"],
+        [f"{'Code' if several else 'Class'}, weakest first", "Precision", "Recall", "F1", "Rows"],
         (
             [named(name), *(percent(row[key]) for key in ("precision", "recall", "f1")), f"{row['support']:,}"]
             for name, row in classes[:CLASSES_SHOWN]
@@ -87,7 +88,9 @@ def _show(scores: dict[str, Any]) -> None:
     if scores["confusions"]:
         terminal.say()
         terminal.say_table(
-            ["Commonest confusions: label", "Predicted", "Rows"],
+            ["Commonest confusions: missed", "Given wrongly", "Rows"]
+            if several
+            else ["Commonest confusions: label", "Predicted", "Rows"],
             (
                 [named(row["label"]), named(row["predicted"] or "(empty text)"), row["rows"]]
                 for row in scores["confusions"]

@@ -45,7 +45,7 @@ def explain(
     if as_json:
         terminal.say_json(result.to_dict())
     else:
-        _show(result, top)
+        _show(result, top, dict(zip(model.labels.classes.tolist(), model.labels.titles, strict=True)))
 
 
 def _read_input() -> str:
@@ -55,14 +55,14 @@ def _read_input() -> str:
         raise LexchainError(f"Standard input is not {error.encoding}. Save the text as that.") from error
 
 
-def _show(result: "Explanation", top: int) -> None:
+def _show(result: "Explanation", top: int, titles: dict[Any, str]) -> None:
     from rich.console import Console
 
     console = Console(file=sys.__stdout__, soft_wrap=True)
-    codes: list[Any] = [(f"{one.code} ({one.probability:.0%})", one) for one in result.codes]
+    codes: list[Any] = [(f"{titles[one.code]} ({one.probability:.0%})", one) for one in result.codes]
     sides = [
         side
-        for title, one in codes or [(result.predicted, result)]
+        for title, one in codes or [(titles.get(result.predicted), result)]
         for side in (
             (f"For {title}", "green", one.words_for[:top]),
             (f"Against {title}", "red", one.words_against[:top]),
@@ -71,7 +71,7 @@ def _show(result: "Explanation", top: int) -> None:
     if result.confidence is not None:
         marks = [(span, colour) for _, colour, words in sides[:2] for word in words for span in word.spans]
         console.print(_marked(result.text, marks), end="\n\n")
-    terminal.say_table([], _summary(result))
+    terminal.say_table([], _summary(result, titles))
     strongest = max((abs(word.effect) for _, _, words in sides for word in words), default=0)
     width = max((_line(word.word).cell_len for _, _, words in sides for word in words), default=0)
     for side, colour, words in sides:
@@ -89,12 +89,13 @@ def _show(result: "Explanation", top: int) -> None:
         terminal.say("\n".join(f"  {note}" for note in notes[:NOTES_SHOWN] + more))
 
 
-def _summary(result: "Explanation") -> list[tuple[str, object]]:
+def _summary(result: "Explanation", titles: dict[Any, str]) -> list[tuple[str, object]]:
     rows: list[tuple[str, object]] = [("label", "none: the text is blank")]
     if result.confidence is not None:
         confidence = f"{result.confidence:.2%}"
-        rows = [("label", "no code" if result.predicted is None else result.predicted), ("confidence", confidence)]
-        rows += [] if result.runner_up is None else [("runner-up", result.runner_up)]
+        label = titles.get(result.predicted, "no code" if result.predicted is None else result.predicted)
+        rows = [("label", label), ("confidence", confidence)]
+        rows += [] if result.runner_up is None else [("runner-up", titles[result.runner_up])]
     if result.decision:
         rows.append(("decision", result.decision))
     if result.why:
@@ -124,6 +125,8 @@ def _bar(word: "Word", label: object, width: int, strongest: float, colour: str)
     bar = "#" * round(BAR_WIDTH * abs(word.effect) / strongest)
     line = _line("  ") + name + _line(f"  {word.effect:+7.3f}  ") + _line(bar, colour)
     if word.label_without != label:
-        line += _line(f"{'':{BAR_WIDTH - len(bar)}}  without it: {word.label_without}")
+        line += _line(
+            f"{'':{BAR_WIDTH - len(bar)}}  without it: {'no code' if word.label_without is None else word.label_without}"
+        )
     line.rstrip()
     return line

@@ -34,7 +34,7 @@ class CodeBook:
 
     def find(self, label: str) -> Code | None:
         """The entry of a code, of a name that only one code has, or of a code followed by its name."""
-        return self._entries.get(fold(label))
+        return self._entries.get(fold(label)) or self._entries.get(without_point(label))
 
     def nearest(self, label: str) -> str:
         """A sentence that names the code that is spelled most like the label."""
@@ -63,16 +63,32 @@ class CodeBook:
 
     def lessons(self, entry: Code) -> list[str]:
         """The texts that teach a code."""
-        name = re.sub(r"_+", " ", entry.name or entry.code).strip()
-        is_telling = entry.name or any(map(str.isalpha, name))
-        return list(dict.fromkeys(filter(None, [name if is_telling else "", entry.description, *entry.examples])))
+        name = _in_words(entry)
+        if self._uses[fold(entry.name)] > 1 and (parent := self.find(entry.parent)):
+            name = f"{_in_words(parent)} {name}".strip()  # Each heading may have its own "Other".
+        return list(dict.fromkeys(filter(None, [name, entry.description, *entry.examples])))
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        return Counter(fold(entry.name) for entry in self.codes if entry.name and entry.code not in self.headings)
 
     @cached_property
     def _entries(self) -> dict[str, Code]:
-        uses = Counter(fold(entry.name) for entry in self.codes)
         named = [entry for entry in self.codes if entry.name]
+        uses = Counter(fold(entry.name) for entry in named)
         return (
             {fold(f"{entry.code} {entry.name}"): entry for entry in named}
             | {fold(entry.name): entry for entry in named if uses[fold(entry.name)] == 1}
             | {fold(entry.code): entry for entry in self.codes}
         )
+
+
+def without_point(text: str) -> str:
+    """pandas writes 110 as 110.0 in a column with a blank."""
+    return re.sub(r"^(-?[0-9]+)[.,]0$", r"\1", text)
+
+
+def _in_words(entry: Code) -> str:
+    """A code with no name speaks for itself, unless it is a number."""
+    name = re.sub(r"_+", " ", entry.name or entry.code).strip()
+    return name if entry.name or any(map(str.isalpha, name)) else ""

@@ -13,7 +13,7 @@ import numpy as np
 
 from lexchain import limits
 from lexchain.data import codesets
-from lexchain.data.codebook import Code, CodeBook
+from lexchain.data.codebook import CodeBook, without_point
 from lexchain.data.codesets import NONE
 from lexchain.data.spelling import fold, spell
 from lexchain.errors import LexchainError, listed
@@ -54,7 +54,7 @@ class Labels:
     def of_book(cls, book: CodeBook, values: Sequence[Any] = ()) -> Self:
         """The book's codes, but for the headings that none of `values` uses. Whole numbers stay numbers."""
         given = _count(values)
-        used = {entry.code for value in given if (entry := _entry(book, spell(value)))}
+        used = {entry.code for value in given if (entry := book.find(spell(value)))}
         codes: list[Any] = [entry.code for entry in book.codes if entry.code in used or entry.code not in book.headings]
         _check_count(len(codes))
         if given and not any(isinstance(value, str) for value in given) and all(map(_WHOLE.fullmatch, codes)):
@@ -70,6 +70,12 @@ class Labels:
         """Each class's name in the code book, or an empty one."""
         entries = (self.book and self.book.find(code) for code in self.spelled)
         return [entry.name if entry else "" for entry in entries]
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """Each class as people read it: its code, and its name if that says more."""
+        pairs = zip(self.spelled, self.names, strict=True)
+        return [code if name in ("", code, code.replace("_", " ")) else f"{code} {name}" for code, name in pairs]
 
     @cached_property
     def levels(self) -> list[list[str]]:
@@ -88,9 +94,9 @@ class Labels:
     def find(self, value: Any) -> int:
         """A label's number, or NONE if it is blank or unknown. A class spelled just so wins."""
         text = spell(value)
-        if self.book and (entry := _entry(self.book, text)):
+        if self.book and (entry := self.book.find(text)):
             text = entry.code
-        spellings = (text, fold(text), _without_point(text)) if text else ()
+        spellings = (text, fold(text), without_point(text)) if text else ()
         return next((self._numbers[spelling] for spelling in spellings if spelling in self._numbers), NONE)
 
     def number(self, values: Sequence[Any]) -> np.ndarray:
@@ -141,20 +147,12 @@ class Labels:
     @cached_property
     def _numbers(self) -> dict[str, int]:
         numbered = list(enumerate(self.spelled))
-        return {spelling(name): number for spelling in (_without_point, fold, str) for number, name in numbered}
+        return {spelling(name): number for spelling in (without_point, fold, str) for number, name in numbered}
 
 
 def _check_count(classes: int) -> None:
     if classes > limits.CLASSES:
         raise LexchainError(f"There are {classes:,} classes; the limit is {limits.CLASSES:,}. Merge some.")
-
-
-def _entry(book: CodeBook, text: str) -> Code | None:
-    return book.find(text) or book.find(_without_point(text))
-
-
-def _without_point(text: str) -> str:
-    return re.sub(r"^(-?[0-9]+)[.,]0$", r"\1", text)
 
 
 def _count(values: Sequence[Any]) -> Counter[Any]:
@@ -167,11 +165,11 @@ def _count(values: Sequence[Any]) -> Counter[Any]:
     for value, rows in given.items():
         if text := spell(value):
             counts[text if isinstance(value, str) else value] += rows
-    # pandas writes 110 as 110.0 in a column with a blank. Beside 1.1, though, 1.0 is a code of its own.
+    # Beside 1.1, 1.0 is a code of its own.
     texts = [label for label in counts if isinstance(label, str)]
-    if not any(re.fullmatch(r"-?[0-9]+[.,][0-9]+", _without_point(text)) for text in texts):
+    if not any(re.fullmatch(r"-?[0-9]+[.,][0-9]+", without_point(text)) for text in texts):
         for text in texts:
-            counts[_without_point(text)] += counts.pop(text, 0) if _without_point(text) != text else 0
+            counts[without_point(text)] += counts.pop(text, 0) if without_point(text) != text else 0
     return counts
 
 

@@ -1,18 +1,21 @@
 """Labels as users hand them over: one for each row, lists or sets of them, joined in a cell, or a 0/1 matrix."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
 from lexchain.data.codebook import CodeBook
 from lexchain.data.labels import CANNOT_CODE, Labels
-from lexchain.data.spelling import spell
-from lexchain.data.texts import as_column
+from lexchain.data.spelling import fold, spell
+from lexchain.data.texts import as_column, is_missing
 from lexchain.errors import LexchainError
 
 SEPARATOR = "|"
 _COLLECTIONS = {list, tuple, set, frozenset, np.ndarray}
+#: Each separator, and how many labels must be made of other labels before it is taken to join codes.
+_JOINERS = {"|": 1, ";": 1, ",": 2, "+": 3, "/": 3, "&": 3, " ": 3}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,7 @@ class LabelValues:
             return cls(values, dtype=column.dtype if isinstance(column, np.ndarray) and shape else None)
         if like is not None and not like.several:
             raise LexchainError("These rows have lists of codes, and the model gives each text one label.")
-        if kinds == {list} and _is_matrix(values):
+        if kinds <= {list, tuple, np.ndarray} and _is_matrix(values):
             return cls._of_matrix(np.array(values), separator or SEPARATOR, like)
         form = "set" if kinds & {set, frozenset} else "list"
         return cls([_codes(value, separator) for value in values], separator or SEPARATOR, form)
@@ -46,11 +49,16 @@ class LabelValues:
     @classmethod
     def _of_matrix(cls, given: Any, separator: str, like: Labels | None) -> Self:
         matrix = given.toarray() if hasattr(given, "toarray") else np.asarray(given)
-        if not ((matrix == 0) | (matrix == 1)).all():
-            raise LexchainError(f"A table of labels, here of shape {matrix.shape}, may hold only 0 and 1.")
+        if not all(value in (0, 1) for value in _values_of(matrix)):
+            raise LexchainError(
+                f"A table of labels, here of shape {matrix.shape}, may hold only 0 and 1. Or give a list of codes "
+                "for each row."
+            )
         names = like.classes.tolist() if like is not None and len(like) == matrix.shape[1] else range(matrix.shape[1])
         columns = list(getattr(given, "columns", names))
-        values = [tuple(columns[code] for code in np.flatnonzero(row).tolist()) for row in matrix]
+        rows, places = matrix.astype(bool).nonzero()
+        codes, ends = [columns[place] for place in places.tolist()], np.searchsorted(rows, range(len(matrix) + 1))
+        values = [tuple(codes[start:end]) for start, end in pairwise(ends.tolist())]
         return cls(values, separator, "matrix", columns=columns)
 
     def codes(self, rows: np.ndarray) -> list[Any]:
@@ -88,19 +96,48 @@ class LabelValues:
             raise LexchainError(f"Each label must be text or a number: {error}.") from error
 
 
+def joined_codes(labels: set[str]) -> tuple[str, str] | None:
+    """The separator and an example, if the labels look like codes that were joined."""
+    folded = {fold(label): label for label in labels}
+    for joiner, least in _JOINERS.items():
+        joined = {label: [part.strip() for part in label.split(joiner)] for label in folded if joiner in label}
+        if joiner == " ":
+            joined = {label: parts for label, parts in joined.items() if all(map(str.isdecimal, parts))}
+        made_of_others = [label for label, parts in joined.items() if all(part in folded for part in parts)]
+        # A code that never stands alone still shows, by turning up in lists of different lengths.
+        parts, lengths = {p for parts in joined.values() for p in parts}, set(map(len, joined.values()))
+        recombined = len(lengths) > 1 and len(joined) > max(len(parts), 3)
+        if recombined or len(made_of_others) >= max(least, len(joined) / 2):
+            return joiner, folded[min(made_of_others or joined)]
+    return None
+
+
 def _codes(value: Any, separator: str | None) -> tuple[Any, ...] | None:
     if type(value) not in _COLLECTIONS:
         if not spell(value):
             return None
         value = value.split(separator) if separator and isinstance(value, str) else [value]
     items = value.tolist() if isinstance(value, np.ndarray) else value
-    return tuple(code.strip() if isinstance(code, str) else code for code in items if spell(code))
+    codes = [code.strip() if isinstance(code, str) else _as_number(code) for code in items]
+    return tuple(filter(lambda code: code != "", codes))
+
+
+def _as_number(code: Any) -> Any:
+    if type(code) in _COLLECTIONS or isinstance(code, dict):
+        raise LexchainError(f"Each code must be text or a number, not {code!r}.")
+    return "" if is_missing(code) else code
+
+
+def _values_of(matrix: np.ndarray) -> set[Any]:
+    """Comparing with pandas' own missing value would raise."""
+    values = set(matrix.ravel().tolist()) if matrix.dtype == object else set(matrix[matrix != 0].tolist())
+    return {None if is_missing(value) else value for value in values}
 
 
 def _is_matrix(lists: list[list[Any]]) -> bool:
-    """Lists of codes repeat none, so rows of one length that repeat 0 or 1 are a matrix."""
-    is_even = len(set(map(len, lists))) == 1 and all(item in (0, 1) for row in lists for item in row)
-    return is_even and any(len(set(row)) < len(row) for row in lists)
+    """As lists of codes, such rows would repeat a code or all be the same."""
+    lengths = set(map(len, lists))
+    return len(lengths) == 1 and min(lengths) > 1 and all(item in (0, 1) for row in lists for item in row)
 
 
 def _check_not_continuous(fractions: list[float], rows: int) -> None:

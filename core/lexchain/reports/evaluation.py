@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lexchain.data.codesets import NONE
 from lexchain.reports.charts import Axis, Chart, Series
 from lexchain.reports.page import write_page
 from lexchain.tasks.evaluate import Evaluation
@@ -20,27 +21,30 @@ Pairs = Counter[tuple[str, str | None]]
 
 def write_evaluation_report(path: Path, evaluation: Evaluation, subject: str = "") -> None:
     """`subject` names the model and the data."""
-    scores, mistakes, right, confidence = (
-        evaluation.scores,
-        evaluation.mistakes,
-        evaluation.right,
-        evaluation.confidence,
-    )
+    scores, mistakes, labels = evaluation.scores, evaluation.mistakes, evaluation.rows.labels
+    right, confidence = evaluation.right, evaluation.confidence
     answered = np.array([answer is not None for _, answer in evaluation.pairs])
     wrong = np.flatnonzero(answered & ~right)
     surest = wrong[np.argsort(-confidence[wrong], kind="stable")[:MISTAKES_LISTED]]
+    texts, sides = evaluation.rows.texts.take(surest), (evaluation.rows.targets, evaluation.answers)
+    truth, answers = (
+        [[labels.titles[code] for code in row if code != NONE] for row in side.reshape(len(side), -1)[surest].tolist()]
+        for side in sides
+    )
     write_page(
         path,
         "evaluation.html",
         scores=scores,
         subject=subject,
         pairs=Counter(evaluation.pairs),
-        shown=_most_confused(scores["per_class"], mistakes),
+        several=labels.several,
+        titles=evaluation.titles,
+        shown=[] if labels.several else _most_confused(scores["per_class"], mistakes),
         confusions=mistakes.most_common(CONFUSIONS_LISTED),
         taken_for={label: answer for (label, answer), _ in reversed(mistakes.most_common())},
         calibration=_calibration(confidence[answered], right[answered]),
         risk=_risk(scores),
-        surest=[(evaluation.rows.texts[row], *evaluation.pairs[row], confidence[row]) for row in surest.tolist()],
+        surest=list(zip(texts.with_context(), truth, answers, confidence[surest], strict=True)),
     )
 
 

@@ -38,6 +38,12 @@ def as_codebook(columns: Mapping[str, Sequence[str]]) -> CodeBook:
     found = {field: given[name] for field, names in _NAMES.items() for name in reversed(names) if name in given}
     if "code" not in found:
         raise LexchainError(f"A code book needs a column `code`, and this one has {listed(columns, 20)}.")
+    for field in found.keys() - {"code"}:
+        # R writes NA for an empty cell. A single one may be meant, as a name or as an answer.
+        if "NA" not in found["code"] if field == "parent" else list(found[field]).count("NA") > 1:
+            found[field] = ["" if cell == "NA" else cell for cell in found[field]]
+    if len(set(map(len, found.values()))) > 1:
+        raise LexchainError("The code book's columns differ in length.")
     rows = [dict(zip(found, cells, strict=True)) for cells in zip(*found.values(), strict=True)]
     if stray := sum(any(row.values()) and not row["code"] for row in rows):
         log.warning(f"Skipped {stray:,} row(s) of the code book that have no code.")

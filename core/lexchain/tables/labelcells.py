@@ -3,11 +3,12 @@
 import ast
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from lexchain.data.labelvalues import SEPARATOR
+from lexchain.data.labelvalues import SEPARATOR, joined_codes
 from lexchain.data.spelling import fold, spell
 from lexchain.errors import LexchainError, listed
 from lexchain.tables.table import Table
@@ -18,8 +19,6 @@ Value = str | tuple[str, ...]
 #: What people write where no code applies.
 NO_CODE = "(none)"
 _YES, _NO = {"1", "1.0", "true", "yes", "x"}, {"0", "0.0", "false", "no"}
-#: Each separator, and how many labels must be made of other labels before it is taken to join codes.
-_JOINERS = {"|": 1, ";": 1, ",": 2, "+": 3, "/": 3, "&": 3, " ": 3}
 
 
 def label_columns(table: Table) -> dict[str, str]:
@@ -54,12 +53,33 @@ def row_values(codes: Sequence[str], columns: Sequence[list[str]]) -> list[Value
         return [lists.get(cell, cell) for cell in columns[0]] if lists else list(columns[0])
     # R writes NA for an empty cell.
     rows = [["" if cell == "NA" else cell for cell in row] for row in zip(*columns, strict=True)]
-    if {fold(cell) for column in columns for cell in set(column)} <= _YES | _NO | {"", "na"}:
+    if _are_marks(codes, columns):
         return [
             tuple(c for c, cell in zip(codes, row, strict=True) if cell.lower() in _YES) if any(row) else ""
             for row in rows
         ]
     return [tuple(filter(None, row)) or "" for row in rows]
+
+
+def _are_marks(codes: Sequence[str], columns: Sequence[list[str]]) -> bool:
+    """Whether the columns hold 0 and 1. If they nearly do, their values must not be taken for codes."""
+    counts = Counter(cell.lower() for column in columns for cell in column if cell not in ("", "NA"))
+    if not (others := {cell: count for cell, count in counts.items() if cell not in _YES | _NO}):
+        return True
+    yes, no = (sum(counts[mark] for mark in marks) for marks in (_YES, _NO))
+    filled = (list(filter(lambda cell: cell not in ("", "NA"), row)) for row in zip(*columns, strict=True))
+    # A list of codes repeats none, while a scale such as 1 for yes and 2 for no does all the time.
+    is_scale = len(counts) < len(columns) and 2 * sum(len(set(row)) < len(row) for row in filled) > len(columns[0])
+    if is_scale or (no and 2 * sum(others.values()) < yes):
+        cells = (
+            (row, code, cell) for code, column in zip(codes, columns, strict=True) for row, cell in enumerate(column)
+        )
+        row, code, cell = min(found for found in cells if found[2].lower() in others)
+        raise LexchainError(
+            f"The label columns seem to say yes or no for each code, but row {row + 1:,} has {cell!r} for the code "
+            f"{code!r}. Write 1 where a code applies, and 0 or nothing where it does not."
+        )
+    return False
 
 
 def one_or_several(
@@ -99,17 +119,8 @@ def _as_list(cell: str) -> Value:
 
 
 def _check_not_joined(labels: set[str], column: str) -> None:
-    folded = {fold(label): label for label in labels}
-    for joiner, least in _JOINERS.items():
-        joined = {label: [part.strip() for part in label.split(joiner)] for label in folded if joiner in label}
-        if joiner == " ":
-            joined = {label: parts for label, parts in joined.items() if all(map(str.isdecimal, parts))}
-        made_of_others = [label for label, parts in joined.items() if all(part in folded for part in parts)]
-        # A code that never stands alone still shows, by turning up in lists of different lengths.
-        parts, lengths = {p for parts in joined.values() for p in parts}, set(map(len, joined.values()))
-        recombined = len(lengths) > 1 and len(joined) > max(len(parts), 3)
-        if recombined or len(made_of_others) >= max(least, len(joined) / 2):
-            raise LexchainError(
-                f"{column} seems to hold several codes in a cell, as in {folded[min(made_of_others or joined)]!r}. "
-                f'To learn each code, give --split "{joiner}". To keep such cells whole, give --split none.'
-            )
+    if found := joined_codes(labels):
+        raise LexchainError(
+            f"{column} seems to hold several codes in a cell, as in {found[1]!r}. "
+            f'To learn each code, give --split "{found[0]}". To keep such cells whole, give --split none.'
+        )

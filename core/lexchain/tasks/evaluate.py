@@ -4,11 +4,13 @@ import logging
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from lexchain.data import codesets
+from lexchain.data.codesets import NONE
 from lexchain.data.dataset import Dataset
 from lexchain.model.decisions import Decisions, Reason
 from lexchain.model.model import Model
@@ -42,7 +44,21 @@ class Evaluation:
 
     @cached_property
     def mistakes(self) -> Counter[tuple[str, str | None]]:
-        return Counter(self.pairs[row] for row in np.flatnonzero(~self.right).tolist())
+        """Labels with what was answered instead. Of several codes: each missed one with each that was given wrongly."""
+        wrong, spelled = np.flatnonzero(~self.right), self.rows.labels.spelled
+        if not self.rows.labels.several:
+            return Counter(self.pairs[row] for row in wrong.tolist())
+
+        def only(ours: list[int], theirs: list[int]) -> list[str]:
+            return [spelled[code] for code in ours if code != NONE and code not in theirs] or [NO_CODE]
+
+        sides = zip(self.rows.targets[wrong].tolist(), self.answers[wrong].tolist(), strict=True)
+        return Counter(pair for truth, given in sides for pair in product(only(truth, given), only(given, truth)))
+
+    @cached_property
+    def titles(self) -> dict[str | None, str]:
+        """Each class with its name."""
+        return dict(zip(self.rows.labels.spelled, self.rows.labels.titles, strict=True))
 
     @cached_property
     def scores(self) -> dict[str, Any]:

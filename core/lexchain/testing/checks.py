@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from reprlib import repr as brief
 from tempfile import TemporaryDirectory
@@ -10,13 +12,16 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexchain.data.codesets import as_matrix
+from lexchain.data.dataset import Dataset
 from lexchain.errors import LexchainError
-from lexchain.model.fitting import train
+from lexchain.model.fitting import prepare, train
+from lexchain.model.model import Model
 from lexchain.model.storage import load_model, save_model
 from lexchain.registry.registry import Registry
 from lexchain.testing.benches import Bench
 from lexchain.testing.elsewhere import call_elsewhere
-from lexchain.testing.samples import ODD
+from lexchain.testing.samples import ODD, Sample
 
 # As a share of the row's largest value. Matrix libraries round differently for batches of other sizes.
 TOLERANCE = 1e-4
@@ -92,13 +97,48 @@ def refitting(bench: Bench) -> None:
 def model_file(bench: Bench) -> None:
     """Keep all that fit learns in attributes that end in one underscore, as arrays, sparse matrices, JSON
     values, a Vocabulary, plugins or scikit-learn estimators."""
-    _round_trip(bench, _reload, "once the model is saved and loaded")
+    _round_trip(bench, _trained(bench, bench.training.dataset), _reload, "once the model is saved and loaded")
 
 
 def new_process(bench: Bench) -> None:
     """Python's hash() of a string and the order of a set change from one process to the next: use zlib.crc32
     and sorted. Keep what is learned on self, never on the class or in a global."""
-    _round_trip(bench, lambda *given: call_elsewhere(_reload, *given), "when another process loads the model")
+    model = _trained(bench, bench.training.dataset)
+    _round_trip(bench, model, partial(call_elsewhere, _reload), "when another process loads the model")
+
+
+def several_codes(bench: Bench) -> None:
+    """A row may have several codes, or none. A classifier that sets takes_several gets a rows x codes matrix of
+    booleans, and scores each code higher where it applies. Without that flag, the core does this for it."""
+    rows, texts = bench.training.with_several_codes, bench.unseen
+    model = _trained(bench, rows)
+    if bench.kind == "classifier":
+        scores, has = model.answer(rows.texts).scores, as_matrix(rows.targets, len(rows.labels))
+        sides = np.sign(scores - np.median(scores, axis=0))
+        if sides[has].mean() < sides[~has].mean() - 0.5:
+            raise AssertionError("a code gets lower scores where it applies than where it does not")
+    alone = np.concatenate([model.probabilities([text]) for text in texts])
+    _same(model.probabilities(texts), alone, texts, "alone than in a batch, with several codes")
+    _round_trip(bench, model, _reload, "once a model with several codes is saved and loaded")
+
+
+def weights(bench: Bench) -> None:
+    """If takes_weights is set, fit must take the keyword weights, and let a row count by its weight."""
+    if not bench.create("classifier").takes_weights:
+        return
+    texts, labels = bench.training.texts, bench.training.labels
+    # Each text comes with its own label and with another, and only the weights tell which to believe.
+    torn = Sample(texts * 2, np.r_[labels, (labels + 1) % (labels.max() + 1)]).dataset
+    trusted, doubted = (
+        prepare(bench.chain, bench.registry, replace(torn, weights=np.repeat(pair, len(texts))))[1]
+        .fit()
+        .answer(bench.corpus(texts))
+        for pair in ([1.9, 0.1], [0.1, 1.9])
+    )
+    if np.array_equal(trusted.scores, doubted.scores):
+        raise AssertionError("the weights change nothing")
+    if np.mean(trusted.predicted == labels) < np.mean(doubted.predicted == labels) - 0.2:
+        raise AssertionError("it follows the rows with the lower weight")
 
 
 #: After one of these fails, later checks would fail for the same cause and give the wrong remedy.
@@ -118,11 +158,16 @@ def checks_for(kind: str) -> list[Callable[[Bench], None]]:
         *([refitting] if learns else []),
         model_file,
         new_process,
+        *([several_codes] if learns else []),
+        *([weights] if kind == "classifier" else []),
     ]
 
 
-def _round_trip(bench: Bench, reload: Callable[..., np.ndarray], when: str) -> None:
-    model = train(bench.chain, bench.registry, bench.training.dataset)
+def _trained(bench: Bench, rows: Dataset) -> Model:
+    return train(bench.chain, bench.registry, rows)
+
+
+def _round_trip(bench: Bench, model: Model, reload: Callable[..., np.ndarray], when: str) -> None:
     with TemporaryDirectory() as folder:
         save_model(model, path := Path(folder, "model.lexchain"))
         reloaded = reload(bench.registry, path, bench.unseen)

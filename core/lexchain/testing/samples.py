@@ -1,14 +1,16 @@
 """The texts that the checks use. They are model-written."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 
+from lexchain.data.codesets import NONE
 from lexchain.data.dataset import Dataset
 from lexchain.data.labels import Labels
+from lexchain.data.labelvalues import SEPARATOR
 from lexchain.data.texts import Texts
 from lexchain.errors import LexchainError
 
@@ -60,6 +62,15 @@ class Sample:
         """Not through `Dataset.of`, which would spare the plugin the empty texts."""
         labels = Labels(np.arange(self.labels.max() + 1))
         return Dataset(Texts(self.texts), self.labels.copy(), labels, np.arange(len(self.texts)))
+
+    @property
+    def with_several_codes(self) -> Dataset:
+        """Besides its class, each of the longer texts has one more code. A few rows have none."""
+        lengths, extra = np.array(list(map(len, self.texts))), self.labels.max() + 1
+        is_long = np.argsort(np.argsort(lengths, kind="stable")) >= len(lengths) / 2
+        targets = np.column_stack([self.labels, np.where(is_long, extra, NONE)]).astype(np.int32)
+        targets[::25] = NONE
+        return replace(self.dataset, targets=targets, labels=Labels(np.arange(extra + 1), SEPARATOR))
 
     def take(self, rows: np.ndarray) -> "Sample":
         return Sample.of([self.texts[row] for row in rows], self.labels[rows].tolist())

@@ -14,7 +14,7 @@ from lexchain.data import codesets
 from lexchain.data.corpus import Corpus
 from lexchain.data.spelling import spell
 from lexchain.data.texts import Texts, clean
-from lexchain.errors import LexchainError
+from lexchain.errors import LexchainError, listed
 from lexchain.model.decisions import Decisions, Reason
 from lexchain.model.model import BATCH_CHARACTERS, Model
 from lexchain.tasks.explain.spans import Span, find_words, without
@@ -67,6 +67,8 @@ class Explanation:
 
     text: str
     predicted: Any
+    #: Its name in the code book.
+    predicted_name: str | None
     confidence: float | None
     runner_up: Any
     decision: str | None
@@ -88,6 +90,11 @@ def explain(model: Model, text: str, context: Mapping[str, Any] | None = None) -
     if not isinstance(text, str):
         raise LexchainError(f"explain takes one text, not a {type(text).__name__}. Call it for each text.")
     cells = {name: spell(value) for name, value in (context or {}).items() if name in model.headers.context}
+    if missing := [name for name in model.headers.context if name not in cells]:
+        raise LexchainError(
+            f'The model also needs the text\'s context: {listed(missing)}. Give --context "{missing[0]}=VALUE", or '
+            "context= in Python. The value may be blank."
+        )
     one, several = Texts([text], {name: [cell] for name, cell in cells.items()}), model.labels.several
     decisions = model.decide(Texts(clean(one), one.columns), 1 if several else 2, chances=several)
     row, places = as_frame(model, decisions).row(0, named=True), find_words(text, model.preprocessor.tokenizer)
@@ -117,6 +124,7 @@ def explain(model: Model, text: str, context: Mapping[str, Any] | None = None) -
     return Explanation(
         text=text,
         predicted=row["predicted"],
+        predicted_name=row.get("predicted_name"),
         confidence=row["confidence"],
         runner_up=row.get("predicted_2"),
         decision=row.get("decision"),
