@@ -1,0 +1,1 @@
+"""`lexchain serve`: a model behind HTTP."""
