@@ -13,7 +13,7 @@ from lexchain.tasks.search import candidates, plan_chain
 from lexchain.tasks.search.language import language_of
 
 LISTING = """
-encoder = "pretend"
+encoder = "pretend(model={model})"
 representation = "wvtf"
 encoders = [
     { model = "blind", language = "english" },
@@ -89,6 +89,15 @@ def test_with_no_row_to_score_the_encoder_is_taken(search, example):
 def test_a_named_encoder_that_fails_stops_the_search(search, example):
     with pytest.raises(LexchainError, match="No such model"):
         search(Dataset.of(*example), encoder=["keen", "gone"])
+
+
+@pytest.mark.parametrize(("entries", "message"), [("[]", "to pick from"), ('[{model = "a"}]', "its language")])
+def test_a_list_without_sound_encoders_cannot_pick_one(tmp_path, entries, message):
+    (tmp_path / "mine.toml").write_text(
+        f'encoder = "pretend(model={{model}})"\nencoders = {entries}\ncandidates = [{{}}]'
+    )
+    with pytest.raises(LexchainError, match=message):
+        plan_chain(REGISTRY, tmp_path / "mine.toml", encoder="auto")
 
 
 def test_the_built_in_list_tunes_only_with_the_extra_and_knows_a_models_prefix(monkeypatch):

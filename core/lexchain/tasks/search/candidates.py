@@ -37,7 +37,8 @@ def listed(
         least, needs, language = slots.pop("effort", "low"), slots.pop("needs", ()), slots.pop("language", None)
         if language not in (None, *LANGUAGES):
             raise unknown("language", str(language), LANGUAGES)
-        if effort_named(least).rounds > effort_named(effort).rounds or not all(map(find_spec, as_list(needs))):
+        is_installed = all(find_spec(module.partition(".")[0]) for module in as_list(needs))
+        if effort_named(least).rounds > effort_named(effort).rounds or not is_installed:
             continue
         if ENCODER not in str(slots) and OPTIONS not in str(slots):
             yield slots, None, language

@@ -41,8 +41,8 @@ def plan_chain(
         raise LexchainError("A fixed representation leaves the search no place for an encoder. Drop one.")
     effort = effort or DEFAULT_EFFORT
     candidates = [
-        Candidate(Chain.resolve(registry, None, own | fixed, defaults), *conditions)
-        for own, *conditions in listed(listing, effort, encoders_named(listing, encoder))
+        Candidate(Chain.resolve(registry, None, own | fixed, defaults), its_encoder, language)
+        for own, its_encoder, language in listed(listing, effort, encoders_named(listing, encoder))
     ]
     candidates += [Candidate(Chain.resolve(registry, name, fixed, defaults)) for name in as_list(also)]
     if not candidates:
