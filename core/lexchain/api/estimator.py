@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
 from lexchain.api.inputs import as_book, as_dataset, as_names, as_polars, as_rows
+from lexchain.api.shares import shares
 from lexchain.data.dataset import Dataset, Headers
 from lexchain.data.texts import Texts
 from lexchain.errors import unknown
@@ -128,6 +129,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             class_weight=self.class_weight,
         )
         self.model_ = _announced(model)
+        if model.promise and model.promise.terms.threshold is None:
+            from lexchain.tasks.doubts.advice import advice
+
+            if hint := advice(model, rows):
+                log.warning(hint)
         return self
 
     @property
@@ -189,6 +195,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         target = Target.parse(max_error, confidence)
         certified.model_ = _announced(audit.certify(self._model, as_polars(labelled), target))
         return certified
+
+    shares = shares
 
     def explain(self, text: str, context: Mapping[str, Any] | None = None) -> Explanation:
         """The words for and against the text's label, the runner-up and the decision."""

@@ -59,7 +59,7 @@ def sample(
     several = f"Join codes with {model.labels.separator}, and write {NO_CODE} for none. " * model.labels.several
     terminal.tell(
         f"Wrote {len(drawn):,} random rows to {output}. Fill in the label of every row, with ? where a text "
-        f"cannot be coded, and change nothing else. {several}Then run `lexchain certify`."
+        f"cannot be coded, and change nothing else. {several}Then run `lexchain certify` or `shares`."
     )
 
 

@@ -72,6 +72,7 @@ def train(
     from lexchain.registry.chain import chain_files
     from lexchain.runtime.files import check_output
     from lexchain.tables import all_texts, open_table, read_codebook, read_labelled
+    from lexchain.tasks.doubts.advice import advice
     from lexchain.tasks.search import Search, plan_chain
     from lexchain.tasks.train import GUESS, train_model
 
@@ -131,3 +132,5 @@ def train(
             terminal.say(GUESS)
         if model.promise:
             terminal.say("\n".join(wording.outlook(model.promise.terms)))
+            if hint := advice(model, rows):
+                terminal.say(hint)

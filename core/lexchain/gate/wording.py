@@ -55,7 +55,7 @@ def _obstacle(terms: Terms) -> str:
         )
     return (
         f"even the surest answers to the {rows:,} calibration {unit} are wrong too often for {target}. Allow a "
-        "higher error, train on more rows or with a better chain, or merge classes that people confuse too."
+        "higher error, improve the rows or the chain, or merge classes that people confuse too."
     )
 
 

@@ -127,8 +127,7 @@ def _scrutinise(scrutiny: Scrutiny, training: Training, confidence: np.ndarray) 
     trials, rows = training.held_out(measure, runs=training.ready), training.dataset
     right = np.concatenate([np.empty(0, bool), *(trial.right for trial, _, _ in trials)])
     signals = np.concatenate([np.empty((0, 3)), *(measured[0] for _, _, measured in trials)])
-    # As by Laplace's rule, on the right answers; and a class that the rows do not hold yet may still turn up.
-    ceiling = (right.sum() + 1) / (right.sum() + 3) if len(right) else 1.0
+    ceiling = _ceiling(int(right.sum()), len(right))
     learned: dict[str, Any] = {"typicality": Typicality.learn(signals[right]), "ceiling": float(ceiling)}
     parts = [
         replace(own, **learned).decide(trial.answers, confidence[trial.rows], *measured)
@@ -145,3 +144,8 @@ def _scrutinise(scrutiny: Scrutiny, training: Training, confidence: np.ndarray) 
     )
     held_out = np.concatenate([np.empty(0, int), *(trial.rows for trial, _, _ in trials)])
     return replace(scrutiny, repeats=repeats, **learned), Record(held_out, decisions, right, cases, chances)
+
+
+def _ceiling(hits: int, answers: int) -> float:
+    """A handful of answers shows their accuracy at best. Telling the sure from the unsure takes about a hundred."""
+    return min((hits + 1) / (hits + 3), (hits + 1) / (answers + 3) + answers / 100) if answers else 1.0

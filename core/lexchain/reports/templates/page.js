@@ -25,3 +25,20 @@ if (slots) {
   slots.addEventListener("change", show);
   show();
 }
+
+for (const button of document.querySelectorAll(".slide .copy")) {
+  button.hidden = !(navigator.clipboard && window.ClipboardItem);
+  const picture = async () => {
+    const image = Object.assign(new Image(), { src: button.closest(".slide").querySelector("a[download]").href });
+    await image.decode();
+    const canvas = new OffscreenCanvas(2 * image.width, 2 * image.height);
+    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+    return canvas.convertToBlob();
+  };
+  button.addEventListener("click", () =>
+    navigator.clipboard.write([new ClipboardItem({ "image/png": picture() })]).then(
+      () => (button.textContent = "Copied"),
+      () => (button.textContent = "The browser refused to copy"),
+    ),
+  );
+}
