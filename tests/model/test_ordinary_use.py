@@ -96,7 +96,7 @@ def test_a_models_own_answers_back_no_promise(cli, coded, tmp_path):
     assert "own answers" in cli("evaluate", tmp_path / "next", tmp_path / "coded.csv").err
 
 
-def test_corrections_teach_and_raise_the_accepted_share(cli, coded, rows, tmp_path):
+def test_corrections_teach_but_back_nothing(cli, coded, rows, tmp_path):
     table, gold = coded
     table.with_columns(label=pl.when(decision="accept").then("predicted").otherwise("truth")).write_csv(
         fixed := tmp_path / "fixed.csv"
@@ -104,8 +104,8 @@ def test_corrections_teach_and_raise_the_accepted_share(cli, coded, rows, tmp_pa
     assert trained(cli, tmp_path, fixed)["promise"]["threshold"] is None
     model = trained(cli, tmp_path, gold, fixed)
     assert (model["rows"], model["promise"]["calibration_rows"]) == (700 + len(table.filter(decision="review")), 700)
-    before, after = (errors(load(tmp_path / name), *rows(4000, seed=2)) for name in ("first", "next"))
-    assert after[0] > before[0] and after[1] <= 0.08
+    share, error = errors(load(tmp_path / "next"), *rows(4000, seed=2))
+    assert share > 0.7 and error <= 0.08
     assert (
         "cannot back a promise"
         in cli("train", gold, "--calibration", fixed, "--max-error", "5%", "-o", tmp_path / "m").err
@@ -161,3 +161,13 @@ def test_a_sample_shows_the_other_columns_but_no_answer_and_train_takes_it(cli, 
     )
     labelled(sample, truth).write_csv(path)
     assert trained(cli, tmp_path, gold, path, *columns)["promise"]["calibration_rows"] == 400
+
+
+def test_corrections_raise_the_accepted_share_on_real_requests(dataset):
+    texts, labels = (np.array(column, object) for column in dataset("banking77"))
+    known, batch, new = np.split(np.random.default_rng(0).permutation(len(texts))[:5000], [1000, 3000])
+    first = TextClassifier(max_error=0.05).fit(texts[known], labels[known])
+    both = np.append(known, batch[~first.model_.decide(list(texts[batch])).accepted])
+    second = TextClassifier(max_error=0.05).fit(texts[both], labels[both], train_only=~np.isin(both, known))
+    before, after = (errors(model, list(texts[new]), labels[new]) for model in (first, second))
+    assert after[0] > before[0] + 0.1 and after[1] <= 0.05
