@@ -21,7 +21,7 @@ def visit(small):
 
 def test_every_request_needs_the_secret_our_origin_and_this_project(visit):
     project, client = visit
-    routes = [("GET", name) for name in calls.READING] + [("POST", name) for name in calls.WRITING | files.CALLS]
+    routes = [("GET", c.__name__) for c in calls.READING] + [("POST", c.__name__) for c in calls.WRITING + files.CALLS]
     for method, name in routes:
         assert client.request(method, f"api/{name}", params={"project": "other"}).status_code == 409
     for method, path in [
@@ -49,6 +49,16 @@ def test_a_bad_request_is_refused_with_its_cause(visit, body, cause):
     response = client.post("api/act", json={"coder": "A", "request": "1"} | body)
     assert response.status_code == 400 and cause in response.json()["error"]
     assert project.status().decisions == 0
+
+
+def test_every_export_is_a_file_of_its_kind(visit):
+    project, client = visit
+    project.answer({task.id: {"la": "1", "de": "2", "di": "3"}[task.text[:2]] for task in project.next(12)})
+    starts = {"xlsx": b"PK", "lexchain": b"PK", "parquet": b"PAR1", "jsonl": b"{", "html": b"<!doctype html"}
+    for name in files.EXPORTS:
+        response = client.post("api/export", params={"project": project.settings.token, "name": name})
+        assert response.content.removeprefix(b"\xef\xbb\xbf").startswith(starts.get(name.split(".")[1], b"text")), name
+    assert client.post("api/export", params={"project": project.settings.token, "name": "../x"}).status_code == 400
 
 
 def test_the_command_refuses_other_answers_other_options_and_a_taken_port(small, cli, write_csv, tmp_path):

@@ -62,6 +62,28 @@ def test_two_coders_take_a_project_from_the_first_answer_to_the_export(serve, si
     assert sum(row["code"] != truth[row["text"]] for row in model) <= 0.25 * len(model)
     assert "25%" in download(coder, "Report of the audit").path().read_text("utf-8")
 
+    coder.view("Shares")
+    coder.sees("95% intervals are about this file")
+    for share in project.shares().to_dict()["shares"]:
+        cells = coder.page.get_by_role("row", name=share["label"]).get_by_role("cell").all_text_contents()
+        assert cells[1:] == [f"{share['share']:.1%}", f"{share['low']:.1%} to {share['high']:.1%}"]
+
+
+def test_a_slip_heads_the_doubts_and_is_mended_there(serve, sit, rows):
+    texts, labels = rows(120, on_topic=0.95)
+    project, link = serve(texts, {"code": sorted(set(labels))})
+    truth = dict(zip(texts, labels, strict=True))
+    slip = next(text for text in texts if truth[text] == "billing")
+    project.answer({task.id: (truth | {slip: "travel"})[task.text] for task in map(project.task, range(120))}, "B")
+    coder = sit(link, "A")
+    coder.view("Doubts")
+    coder.page.get_by_role("button", name="Look for slips").press("Enter")
+    assert coder.page.locator(".doubts .said").first.text_content() == slip
+    coder.press("Enter")
+    coder.press("1")
+    coder.sees("The decision is changed")
+    assert project.history().entries[0].codes == ["billing"] and project.history().entries[0].text == slip
+
 
 def test_every_act_has_a_key_and_any_decision_can_be_changed(small, sit):
     project, link = small()

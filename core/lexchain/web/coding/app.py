@@ -40,11 +40,8 @@ def coding_app(project: Project, listener: Listener) -> ASGIApp:
         Route("/", _static(STATIC / "index.html")),
         *(Route(f"/static/{path.name}", _static(path)) for path in STATIC.iterdir() if path.suffix in TYPES),
         Route("/api/project", about),
-        *(Route(f"/api/{name}", _calling(project, call)) for name, call in calls.READING.items()),
-        *(
-            Route(f"/api/{name}", _calling(project, call), methods=["POST"])
-            for name, call in (calls.WRITING | files.CALLS).items()
-        ),
+        *(_route(project, call, "GET") for call in calls.READING),
+        *(_route(project, call, "POST") for call in calls.WRITING + files.CALLS),
     ]
     errors = (LexchainError, ValidationError, OSError, HTTPException, ClientDisconnect)
     app = Starlette(routes=routes, exception_handlers=dict.fromkeys(errors, _explained))
@@ -60,7 +57,7 @@ def _static(path: Path) -> Endpoint:
     return endpoint
 
 
-def _calling(project: Project, call: calls.Call) -> Endpoint:
+def _route(project: Project, call: calls.Call, method: str) -> Route:
     def respond(query: dict[str, str], body: bytes) -> Response:
         reply: Any = call(project, query, body)
         return reply if isinstance(reply, Response) else JSONResponse(reply)
@@ -72,7 +69,7 @@ def _calling(project: Project, call: calls.Call) -> Endpoint:
             raise HTTPException(409, "This tab belongs to another project than the one that lexchain has open.")
         return await run_in_threadpool(respond, query, await request.body())
 
-    return endpoint
+    return Route(f"/api/{call.__name__}", endpoint, methods=[method])
 
 
 async def _explained(request: Request, error: Exception) -> Response:

@@ -104,5 +104,13 @@ def words(project: Project, query: Query, body: bytes) -> dict[str, Any]:
     return {"spans": sorted(span for word in project.words(asked.id, asked.code) for span in word.spans)}
 
 
-READING: dict[str, Call] = {"status": status, "codes": codes, "history": history, "words": words}
-WRITING: dict[str, Call] = {"act": act, "edit": edit}
+def shares(project: Project, *_: object) -> dict[str, Any]:
+    return project.shares().to_dict()
+
+
+def doubts(project: Project, *_: object) -> dict[str, Any]:
+    return asdict(project.doubts())
+
+
+READING: list[Call] = [status, codes, history, words, shares, doubts]
+WRITING: list[Call] = [act, edit]

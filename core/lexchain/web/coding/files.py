@@ -9,14 +9,26 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 from starlette.responses import Response
 
-from lexchain.errors import LexchainError
+from lexchain.errors import LexchainError, unknown
 from lexchain.reports.audit import write_audit_report
+from lexchain.reports.shares import write_shares_report
+from lexchain.tables import write_table
 from lexchain.tasks.coding import Project
 from lexchain.web.coding.calls import Call, Name, Query, status
 
 
-class Export(BaseModel):
-    format: Literal["xlsx", "csv", "tsv", "parquet", "jsonl", "html", "lexchain"]
+def _share_table(project: Project, path: Path) -> None:
+    with write_table(path) as writer:
+        writer.write(project.shares().to_frame())
+
+
+EXPORTS: dict[str, Callable[[Project, Path], None]] = {
+    **{f"coded.{suffix}": Project.export for suffix in ("xlsx", "csv", "tsv", "parquet", "jsonl")},
+    "audit.html": write_audit_report,
+    "model.lexchain": Project.save_model,
+    "shares.xlsx": _share_table,
+    "shares.html": lambda project, path: write_shares_report(path, project.shares(), project.settings.name),
+}
 
 
 class Sheet(BaseModel):
@@ -29,9 +41,9 @@ class Returned(BaseModel):
 
 
 def export(project: Project, query: Query, body: bytes) -> Response:
-    writers = {"html": lambda path: write_audit_report(project, path), "lexchain": project.save_model}
-    suffix = Export.model_validate(query).format
-    return _written(f"export.{suffix}", writers.get(suffix, project.export))
+    if (name := query.get("name", "")) not in EXPORTS:
+        raise unknown("export", name, EXPORTS)
+    return _written(name, lambda path: EXPORTS[name](project, path))
 
 
 def sheet(project: Project, query: Query, body: bytes) -> Response:
@@ -51,7 +63,7 @@ def collect(project: Project, query: Query, body: bytes) -> dict[str, Any]:
         try:
             return asdict(project.collect(path)) | status(project)
         except LexchainError as error:
-            raise LexchainError(str(error).replace(str(path), "The sheet")) from error
+            raise type(error)(str(error).replace(str(path), "The sheet")) from error
 
 
 def _written(name: str, write: Callable[[Path], object]) -> Response:
@@ -60,4 +72,4 @@ def _written(name: str, write: Callable[[Path], object]) -> Response:
         return Response(path.read_bytes(), media_type="application/octet-stream")
 
 
-CALLS: dict[str, Call] = {"export": export, "sheet": sheet, "collect": collect}
+CALLS: list[Call] = [export, sheet, collect]

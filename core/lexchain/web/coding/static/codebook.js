@@ -1,7 +1,7 @@
 // The code book as a tree with counts, and each code's examples. Codes are added, renamed and merged here.
 
 import { book, label, loadBook, meaning, parentOf, quotes, search } from "./book.js";
-import { bar, count, debounced, dialog, fill, h, number, own, toast } from "./dom.js";
+import { bar, count, debounced, dialog, figure, fill, h, number, own, toast } from "./dom.js";
 import { editor, newCode, renameCode } from "./editing.js";
 import { showCode } from "./history.js";
 import { Listbox, searchField } from "./listbox.js";
@@ -91,7 +91,6 @@ function describe(entry) {
   details.hidden = !entry;
   if (!entry) return;
   const button = (name, onclick) => h("button", { onclick }, name);
-  const figure = (name, value) => h("div", h("dt", name), h("dd", number(value)));
   fill(
     details,
     meaning(entry),
@@ -103,9 +102,9 @@ function describe(entry) {
     !entry.heading &&
       h(
         "dl.figures",
-        figure("Decisions", entry.answers),
-        figure("Rows", entry.rows),
-        figure("More, says the model", entry.model_rows),
+        figure("Decisions", number(entry.answers)),
+        figure("Rows", number(entry.rows)),
+        figure("Rows by the model", number(entry.model_rows)),
       ),
     fill(examples),
   );

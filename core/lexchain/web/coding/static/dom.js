@@ -34,6 +34,29 @@ export const chips = (context) =>
     h("span.chip", { dir: "auto" }, h("span.quiet", `${name}:`), " ", own(value || "–")),
   );
 
+export const figure = (name, value) => h("div", h("dt", name), h("dd", value));
+
+/** The first cell of each row names it. */
+export function table(heads, rows) {
+  const line = ([name, ...cells]) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, name),
+      cells.filter(Boolean).map((cell) => h("td", cell)),
+    );
+  const head = heads.filter(Boolean).map((name) => h("th", { scope: "col" }, name));
+  return h("table", h("thead", h("tr", head)), h("tbody", rows.map(line)));
+}
+
+/** A click handler for slow work, which shows that it is under way and does not start it twice. */
+export function busy(work) {
+  return async ({ currentTarget: button }) => {
+    if (button.ariaBusy) return;
+    button.ariaBusy = "true";
+    await work().finally(() => (button.ariaBusy = null));
+  };
+}
+
 export function announce(text) {
   $("spoken").textContent = text;
 }

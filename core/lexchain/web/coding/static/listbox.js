@@ -10,13 +10,13 @@ export class Listbox {
   rows = [];
   at = -1;
 
-  /** `input` is the search field that steers the list. */
+  /** `input` is the search field that steers the list, if it has one. */
   constructor({ label, input, onChoose, onHighlight }) {
     Object.assign(this, { input, onChoose, onHighlight });
     this.element = h("div.list", { id: `list-${++made}`, role: "listbox", tabindex: 0, "aria-label": label });
-    input.setAttribute("role", "combobox");
-    input.setAttribute("aria-expanded", "true");
-    input.setAttribute("aria-controls", this.element.id);
+    input?.setAttribute("role", "combobox");
+    input?.setAttribute("aria-expanded", "true");
+    input?.setAttribute("aria-controls", this.element.id);
   }
 
   get current() {
@@ -55,7 +55,7 @@ export class Listbox {
     this.rows[this.at]?.setAttribute("aria-selected", "false");
     const row = this.rows[(this.at = place)];
     row?.setAttribute("aria-selected", "true");
-    for (const owner of [this.element, this.input]) {
+    for (const owner of [this.element, this.input].filter(Boolean)) {
       if (row) owner.setAttribute("aria-activedescendant", row.id);
       else owner.removeAttribute("aria-activedescendant");
     }
@@ -73,9 +73,9 @@ export class Listbox {
     } else if (event.target.matches("input, select, textarea")) {
       return false;
     } else if (event.key === "/") {
-      this.input.focus();
+      this.input?.focus();
     } else {
-      if (/^(\S|Process|Dead)$/u.test(event.key)) this.input.focus();
+      if (/^(\S|Process|Dead)$/u.test(event.key)) this.input?.focus();
       return false;
     }
     return true;

@@ -4,12 +4,14 @@ import { book, loadBook } from "./book.js";
 import * as codebook from "./codebook.js";
 import * as coding from "./coding.js";
 import { $, count, dialog, field, fill, h, own, toast } from "./dom.js";
+import * as doubts from "./doubts.js";
 import { applyLook, showHelp } from "./help.js";
 import * as history from "./history.js";
 import * as progress from "./progress.js";
 import { get, on, outbox, sendLeftovers, session, stored, unsaved } from "./server.js";
+import * as shares from "./shares.js";
 
-const VIEWS = { code: coding, history, codebook, progress };
+const VIEWS = { code: coding, history, doubts, codebook, shares, progress };
 const NAMES = Object.keys(VIEWS);
 const POLL = 2500;
 let shown = null;
@@ -36,9 +38,11 @@ function onKey(event) {
   const command = (event.ctrlKey || event.metaKey) && !event.altKey;
   const step = { "[": NAMES.length - 1, "]": 1 }[event.key];
   if (command) {
-    if (event.key !== "z" || event.target.value || shown !== "code" || event.repeat) return;
+    if (event.key.toLowerCase() !== "z" || event.shiftKey || event.target.value || shown !== "code" || event.repeat)
+      return;
     coding.undo();
-  } else if (event.altKey && event.key.length > 1) return;
+  } else if (event.altKey && !/^[[\]\p{L}]$/u.test(event.key))
+    return; // Some keyboards type these with Alt.
   else if (event.key === "?" && !event.target.value) showHelp();
   else if (step && !event.target.value) go(NAMES[(NAMES.indexOf(shown) + step) % NAMES.length]);
   else if (!VIEWS[shown].key?.(event)) {

@@ -1,7 +1,8 @@
 // How far the job is, what can be promised, and the files to take away.
 
-import { bar, count, dialog, field, fill, h, number, own, percent, toast } from "./dom.js";
-import { on, read, request, send, session } from "./server.js";
+import { bar, busy, count, dialog, figure, fill, h, number, own, percent, table } from "./dom.js";
+import { askSheet, collect, exportButton, exportFile } from "./files.js";
+import { on, send, session } from "./server.js";
 
 const FORMATS = { xlsx: "Excel", csv: "CSV", tsv: "TSV", parquet: "Parquet", jsonl: "JSON Lines" };
 const PHASES = { teach: "Teach the model", audit: "Audit it", done: "Deliver" };
@@ -16,11 +17,7 @@ const format = h(
   { "aria-label": "Format" },
   Object.entries(FORMATS).map(([value, name]) => h("option", { value }, name)),
 );
-const deliver = h(
-  "button.primary",
-  { onclick: download("export", () => [`-coded.${format.value}`, { format: format.value }]) },
-  "Export",
-);
+const deliver = h("button.primary", { onclick: busy(() => exportFile(`coded.${format.value}`)) }, "Export");
 let drawn;
 
 /** An estimate, with no more digits than it can stand behind. */
@@ -45,8 +42,6 @@ export function summary() {
 }
 
 export function build() {
-  const button = (name, kind, ending) =>
-    h("button", { onclick: download("export", () => [ending, { format: kind }]) }, name);
   const chooser = h("input", { type: "file", accept: ".xlsx,.csv,.tsv", hidden: true, onchange: collect });
   const link =
     session.link &&
@@ -67,8 +62,8 @@ export function build() {
       h("div.row.last", format, deliver),
       h(
         "div.row",
-        button("Report of the audit", "html", "-audit.html"),
-        button("Model for the next wave", "lexchain", ".lexchain"),
+        exportButton("Report of the audit", "audit.html"),
+        exportButton("Model for the next wave", "model.lexchain"),
       ),
     ),
     audit,
@@ -102,7 +97,6 @@ export function show() {
 function draw() {
   const status = session.status;
   if (drawn === (drawn = JSON.stringify(status))) return;
-  const figure = (name, value) => h("div", h("dt", name), h("dd", value));
   const proven = status.audit?.passed;
   const parts = [
     ["person", "People", status.person_rows],
@@ -165,36 +159,14 @@ function draw() {
         ),
   );
   const names = [...new Set([...Object.keys(status.coders), ...Object.keys(status.held)])];
-  const line = (name) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, own(name || "No name")),
-      h("td", number(status.coders[name] ?? 0)),
-      h(
-        "td",
-        number(status.held[name] ?? 0),
-        name && name !== session.coder && name in status.held && h("button", { onclick: () => askFree(name) }, "Free"),
-      ),
-    );
-  const heads = ["Name", "Decisions", "In hand"].map((name) => h("th", { scope: "col" }, name));
-  fill(coders, h("h2", "Coders"), h("table", h("thead", h("tr", heads)), h("tbody", names.map(line))));
-}
-
-async function save(path, ending, query) {
-  const content = await (await request(path, query, { method: "POST" })).blob();
-  const name = session.name.replace(/\.[^.]*$/, "") + ending;
-  const href = URL.createObjectURL(content);
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
-  toast(`${name} is in your downloads.`);
-}
-
-export function download(path, what) {
-  return async ({ currentTarget: button }) => {
-    if (button.ariaBusy) return;
-    button.ariaBusy = "true";
-    await save(path, ...what()).finally(() => (button.ariaBusy = null));
-  };
+  const free = (name) =>
+    name && name !== session.coder && name in status.held && h("button", { onclick: () => askFree(name) }, "Free");
+  const line = (name) => [
+    own(name || "No name"),
+    number(status.coders[name] ?? 0),
+    [free(name), number(status.held[name] ?? 0)],
+  ];
+  fill(coders, h("h2", "Coders"), table(["Name", "Decisions", "In hand"], names.map(line)));
 }
 
 function askFree(coder) {
@@ -204,36 +176,4 @@ function askFree(coder) {
     confirm: "Free",
     submit: () => send({ action: "release", coder }),
   });
-}
-
-function askSheet() {
-  dialog({
-    title: "A sheet for Excel",
-    body: [
-      h("p.quiet", "Its answers are kept for that person, so that nobody else is asked them."),
-      h(
-        "div.pair.uneven",
-        field("For whom", "coder", { required: true, maxlength: 60 }),
-        field("Answers", "count", { type: "number", min: 1, value: 200, required: true }),
-      ),
-    ],
-    confirm: "Download",
-    submit: (values) => save("sheet", `-${values.coder}.xlsx`, values),
-  });
-}
-
-async function collect({ target }) {
-  const [file] = target.files;
-  const query = { format: file.name.split(".").at(-1).toLowerCase() };
-  const [title, words] = await request("collect", query, { method: "POST", body: file })
-    .then(read)
-    .then(
-      (rows) => [
-        "The sheet is in",
-        `${count(rows.new, "new decision")}, ${number(rows.known)} already known, ${number(rows.blank)} left blank.`,
-      ],
-      (error) => ["The sheet was not collected", error.message],
-    );
-  target.value = "";
-  dialog({ title, body: h("p", words), confirm: "Close", cancel: false });
 }
