@@ -171,3 +171,16 @@ def test_corrections_raise_the_accepted_share_on_real_requests(dataset):
     second = TextClassifier(max_error=0.05).fit(texts[both], labels[both], train_only=~np.isin(both, known))
     before, after = (errors(model, list(texts[new]), labels[new]) for model in (first, second))
     assert after[0] > before[0] + 0.1 and after[1] <= 0.05
+
+
+def test_a_text_that_people_often_cannot_code_goes_to_review(rows):
+    texts, labels = rows(1000)
+    texts, labels = texts + ["other"] * 200 + ["no"] * 800, labels + ["travel", "?"] * 100 + ["none"] * 800
+    coded = TextClassifier(**QUICK, max_error=0.05).fit(texts, labels).decide(["other", "no"])
+    assert coded["decision"].to_list() == ["review", "accept"]
+
+
+def test_a_model_that_learned_from_unlabelled_texts_makes_no_promise_and_remembers_none(rows):
+    unlabelled = rows(500, seed=1)[0]
+    estimator = TextClassifier(**QUICK, max_error=0.2).fit(*rows(300), unlabelled=unlabelled)
+    assert estimator.promise_["threshold"] is None and estimator.decide(unlabelled)["confidence"].n_unique() > 100

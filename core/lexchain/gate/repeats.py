@@ -101,7 +101,7 @@ def learn_repeats(
     _, first, agreeing = np.unique(keys * 31 + answers, return_index=True, return_counts=True)
     ranked = np.lexsort((-agreeing, keys[first]))
     distinct, starts = np.unique(keys[first[ranked]], return_index=True)
-    commonest, rows = answers[first[ranked[starts]]], np.add.reduceat(agreeing[ranked], starts)
+    commonest, rows = answers[first[ranked[starts]]], np.bincount(np.searchsorted(distinct, keys))
     repeated = sampled & (rows[np.searchsorted(distinct, keys)] > 1)
     order = np.random.default_rng([seed, 3 << 32]).permutation(np.flatnonzero(repeated))[:MOST_CASES]
     cases = _replay(keys[order], answers[order], distinct, opinions)

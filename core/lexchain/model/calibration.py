@@ -1,24 +1,25 @@
 """Which rows back a promise, and the promise that they support."""
 
 import logging
+import math
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from lexchain.data import codesets
 from lexchain.data.dataset import Dataset
 from lexchain.data.splits import Split, hold_out, new_texts, one_per_group
-from lexchain.data.texts import Texts
 from lexchain.errors import LexchainError
 from lexchain.gate.promise import Basis, Promise, Stratum, prove
-from lexchain.gate.repeats import Cases, originals
+from lexchain.gate.repeats import originals
 from lexchain.gate.seal import Draw
 from lexchain.gate.steps import STEPS, in_steps
 from lexchain.gate.target import Target
 from lexchain.gate.threshold import starts_among
 from lexchain.model.decisions import Decisions
 from lexchain.model.model import Model
+from lexchain.model.record import Record, lengths_of
 
 #: From this many distinct texts or groups on, a fifth of them can be spared for an exact test.
 PLENTY = 25_000
@@ -29,24 +30,12 @@ MOST_ROWS = 20_000
 CROSS_VALIDATION_RISK = 0.1
 
 
-@dataclass(frozen=True, eq=False)
-class Record:
-    """How a model did in training: its held-out `decisions` on the dataset's `rows`, and the repeated texts."""
-
-    rows: np.ndarray
-    decisions: Decisions
-    right: np.ndarray
-    cases: Cases
-    chances: np.ndarray
-
-
 def set_aside(rows: Dataset, seed: int) -> tuple[Dataset, Dataset]:
     """The rows to train on, and new texts from the other fifth, in random order."""
     sampled = np.flatnonzero(rows.sampled)
     drawn = sampled[hold_out(rows.units[sampled], HELD_OUT_SHARE, MOST_ROWS, seed).test]
     split = Split(np.flatnonzero(~np.isin(rows.units, rows.units[drawn])), drawn)
-    uncodable = rows.uncodable.take(slice(None, None, max(1, len(sampled) // max(1, len(drawn)))))
-    return rows.take(split.train), replace(rows.take(new_texts(split, rows.keys, drawn)), uncodable=uncodable)
+    return rows.take(split.train), rows.take(new_texts(split, rows.keys, drawn))
 
 
 def from_training(model: Model, rows: Dataset, record: Record, target: Target, held_out: Dataset | None) -> Promise:
@@ -57,7 +46,7 @@ def from_training(model: Model, rows: Dataset, record: Record, target: Target, h
     else:
         decisions = model.decide(held_out.texts)
         right = decisions.right(held_out.targets)
-    decisions, right = _with_uncodable(model, decisions, right, (rows if held_out is None else held_out).uncodable)
+    decisions, right = _with_uncodable(model, rows, decisions, right)
     new = Stratum(decisions.standings, ~right, starts_among(record.decisions.standings), held_out is not None)
     steps, memory = in_steps(record.chances), model.scrutiny.repeats
     assert memory
@@ -97,23 +86,20 @@ def from_sample(model: Model, rows: Dataset, target: Target, draw: Draw | None =
     return Promise(terms, decisions.evidence(), _trusted(model, step))
 
 
-def lengths_of(texts: Texts) -> np.ndarray:
-    return np.fromiter(map(len, texts), np.int64, len(texts))
-
-
 def _trusted(model: Model, step: int | None) -> np.ndarray:
     memory = model.scrutiny.repeats
     return in_steps(memory.confidence if memory else np.empty(0)) >= (STEPS + 1 if step is None else step)
 
 
-def _with_uncodable(
-    model: Model, decisions: Decisions, right: np.ndarray, texts: Texts
-) -> tuple[Decisions, np.ndarray]:
-    if not texts:
-        return decisions, right
-    more = model.decide(texts)
-    more = more.take(np.flatnonzero(more.judged & (more.seen < 0)))
-    return Decisions.joined([decisions, more]), np.append(right, np.zeros(len(more), bool))
+def _with_uncodable(model: Model, rows: Dataset, tested: Decisions, right: np.ndarray) -> tuple[Decisions, np.ndarray]:
+    """Adds the texts that people could not code, as new ones, in the proportion in which the others were tested."""
+    if not rows.uncodable:
+        return tested, right
+    more = replace(model, scrutiny=replace(model.scrutiny, repeats=None)).decide(rows.uncodable)
+    new = one_per_group(more.keys, model.seed)
+    new = new[more.judged[new] & ~np.isin(more.keys[new], rows.keys)]
+    more = more.take(new[: math.ceil(len(new) * len(tested) / max(1, len(np.unique(rows.keys[rows.sampled]))))])
+    return Decisions.joined([tested, more]), np.append(right, np.zeros(len(more), bool))
 
 
 def check_apart(rows: Dataset, given: Dataset) -> None:

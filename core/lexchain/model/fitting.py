@@ -2,24 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from lexchain.contracts import calls
 from lexchain.contracts.kinds import Reliability, family
-from lexchain.contracts.training import Training, Trial
-from lexchain.data import codesets
+from lexchain.contracts.training import Training
 from lexchain.data.corpus import Corpus
 from lexchain.data.dataset import Dataset
 from lexchain.errors import LexchainError
-from lexchain.gate.repeats import Opinions, learn_repeats
 from lexchain.gate.target import Target
-from lexchain.gate.typicality import Typicality
-from lexchain.model.calibration import PLENTY, Record, check_apart, from_sample, from_training, lengths_of, set_aside
-from lexchain.model.decisions import Decisions
+from lexchain.model.calibration import PLENTY, check_apart, from_sample, from_training, set_aside
 from lexchain.model.model import Model
 from lexchain.model.preprocessing import Preprocessor
+from lexchain.model.record import Record, scrutinise
 from lexchain.model.scrutiny import Scrutiny
 from lexchain.registry.chain import Chain
 from lexchain.registry.registry import Registry
@@ -75,14 +71,16 @@ def train(
     if calibration:
         if not target:
             raise LexchainError("Calibration rows back a promise. Also give a maximum error, such as 0.05.")
+        if teach:
+            raise LexchainError("A model is surer of the unlabelled texts than of calibration rows. Use `certify`.")
         check_apart(rows, calibration)
-    elif target and rows.sampled.any() and (teach or len(np.unique(rows.units[rows.sampled])) >= PLENTY):
+    elif target and not teach and len(np.unique(rows.units[rows.sampled])) >= PLENTY:
         rows, held_out = set_aside(rows, seed)
     chain = chain if isinstance(chain, Chain) else chain(rows)
     if teach:
         # What it adds was learned from every labelled row, so none of those is new to any fold.
         rows = teach(chain, rows)
-        rows = replace(rows, train_only=np.ones(len(rows), bool))
+        rows = replace(rows, train_only=np.ones(len(rows), bool), uncodable=rows.uncodable.take(slice(0)))
     model, record = _fit(chain, registry, rows, seed, all_folds=bool(target) and calibration is held_out is None)
     if not target:
         return model
@@ -100,7 +98,7 @@ def _fit(chain: Chain, registry: Registry, rows: Dataset, seed: int, all_folds: 
         final = next(iter(training.held_out(lambda trial: trial.training) if training.costly else ()), training)
         predictor = final.fit()
         confidence = _fit_reliability(reliability, training)
-        scrutiny, record = _scrutinise(Scrutiny.of(final), training, confidence)
+        scrutiny, record = scrutinise(Scrutiny.of(final), training, confidence)
     chain, guesses = with_context(chain, registry, rows), not len(record.rows)
     parts = preprocessor, predictor, reliability, scrutiny
     return Model(chain, registry, rows.labels, *parts, len(final.corpus), seed, rows.headers, guesses), record
@@ -115,37 +113,3 @@ def _fit_reliability(reliability: Reliability, training: Training) -> np.ndarray
         if not ((confidence >= 0) & (confidence <= 1)).all():
             raise ValueError("its confidences hold NaN or a value outside 0 to 1")
     return confidence
-
-
-def _scrutinise(scrutiny: Scrutiny, training: Training, confidence: np.ndarray) -> tuple[Scrutiny, Record]:
-    """Learn from the folds what is typical and how repeats fare, and decide their rows as the model would."""
-
-    def measure(trial: Trial) -> tuple[Trial, Scrutiny, Any]:
-        own = Scrutiny.of(trial.training)
-        return trial, own, own.signals(trial.answers)
-
-    trials, rows = training.held_out(measure, runs=training.ready), training.dataset
-    right = np.concatenate([np.empty(0, bool), *(trial.right for trial, _, _ in trials)])
-    signals = np.concatenate([np.empty((0, 3)), *(measured[0] for _, _, measured in trials)])
-    ceiling = _ceiling(int(right.sum()), len(right))
-    learned: dict[str, Any] = {"typicality": Typicality.learn(signals[right]), "ceiling": float(ceiling)}
-    parts = [
-        replace(own, **learned).decide(trial.answers, confidence[trial.rows], *measured)
-        for trial, own, measured in trials
-    ]
-    decisions = Decisions.joined(parts or [Decisions(rows.targets[:0], *np.empty((5, 0), np.int16))])
-    order, usual = np.argsort(decisions.keys), (right.sum() + 1) / (len(right) + 2)
-    opinions = Opinions(
-        decisions.keys[order], codesets.signatures(decisions.best)[order], decisions.confidence[order], usual
-    )
-    answers = codesets.signatures(rows.targets)
-    repeats, cases, chances = learn_repeats(
-        rows.keys, answers, lengths_of(rows.texts), rows.sampled, opinions, training.seed
-    )
-    held_out = np.concatenate([np.empty(0, int), *(trial.rows for trial, _, _ in trials)])
-    return replace(scrutiny, repeats=repeats, **learned), Record(held_out, decisions, right, cases, chances)
-
-
-def _ceiling(hits: int, answers: int) -> float:
-    """A handful of answers shows their accuracy at best. Telling the sure from the unsure takes about a hundred."""
-    return min((hits + 1) / (hits + 3), (hits + 1) / (answers + 3) + answers / 100) if answers else 1.0
