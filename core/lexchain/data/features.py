@@ -1,6 +1,7 @@
 """The one type that passes from representations to classifiers."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -57,6 +58,7 @@ class Features:
 
     def __init__(self, blocks: Iterable[Block], texts: Sequence[str] | None = None) -> None:
         self.blocks, self.texts = tuple(blocks), texts
+        self._row_sums: np.ndarray | None = None
         heights = {block.left.shape[0] for block in self.blocks}
         if len(heights) != 1:
             raise ValueError(f"blocks must have one number of rows, not {sorted(heights)}")
@@ -110,11 +112,18 @@ class Features:
         return Features.of(self.tocsr())
 
     def row_sums(self) -> np.ndarray:
-        return self @ np.ones(self.shape[1], np.float32)
+        if self._row_sums is None:
+            self._row_sums = (self @ _ones(self.shape[1]))[:, 0]
+        return self._row_sums
 
     def squared_norms(self) -> np.ndarray:
         """The squared length of each row."""
         return np.sum([block.squared_norms() for block in self.blocks], axis=0)
+
+
+@lru_cache(maxsize=4)
+def _ones(height: int) -> Weights:
+    return Weights(np.ones((height, 1), np.float32))
 
 
 @unchecked_kernel

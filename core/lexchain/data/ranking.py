@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lexchain.runtime.kernels import kernel
+from lexchain.runtime.kernels import unchecked_kernel
 
 
 def highest(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -13,21 +13,22 @@ def highest(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return columns, values
 
 
-@kernel
-def insert_ranked(items: np.ndarray, values: np.ndarray, item: int, value: float) -> None:
-    """Put an item into a short list that runs from high to low, in place of the last."""
-    place = len(values) - 1
-    while place and values[place - 1] < value:
-        items[place], values[place] = items[place - 1], values[place - 1]
+@unchecked_kernel
+def insert_ranked(items: np.ndarray, values: np.ndarray, row: int, item: int, value: float) -> None:
+    """Put an item into a row that runs from high to low, in place of its last."""
+    place = values.shape[1] - 1
+    while place and values[row, place - 1] < value:
+        items[row, place], values[row, place] = items[row, place - 1], values[row, place - 1]
         place -= 1
-    items[place], values[place] = item, value
+    items[row, place], values[row, place] = item, value
 
 
-@kernel
+@unchecked_kernel
 def _keep_highest(matrix: np.ndarray, columns: np.ndarray, best: np.ndarray) -> None:
-    for row in range(len(matrix)):
-        bar = -np.inf
-        for column, value in enumerate(matrix[row]):
-            if value > bar:
-                insert_ranked(columns[row], best[row], column, value)
-                bar = best[row, -1]
+    last = best.shape[1] - 1
+    for row in range(len(matrix) if last >= 0 else 0):
+        bar = best[row, last]
+        for column in range(matrix.shape[1]):
+            if matrix[row, column] > bar:
+                insert_ranked(columns, best, row, column, matrix[row, column])
+                bar = best[row, last]

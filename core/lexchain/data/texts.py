@@ -2,6 +2,8 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count
+from operator import not_
 from typing import Any
 
 import numpy as np
@@ -41,9 +43,9 @@ class Texts(list[str]):
 def clean(texts: list[str]) -> list[str]:
     """Trimmed, with composed accents and ordinary spaces."""
     trimmed = list(map(str.strip, texts))
-    if all(map(str.isascii, trimmed)):
-        return trimmed
-    return [text if text.isascii() else _composed(text) for text in trimmed]
+    for row in compress(count(), map(not_, map(str.isascii, trimmed))):
+        trimmed[row] = _composed(trimmed[row])
+    return trimmed
 
 
 def _composed(text: str) -> str:

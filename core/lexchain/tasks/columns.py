@@ -34,12 +34,12 @@ def as_frame(model: Model, decisions: Decisions) -> "pl.DataFrame":
 
     def series(column: _Column) -> pl.Series:
         if isinstance(column, _Picked):
-            return pl.Series(column.values).gather(column.places)
+            return pl.Series(column.values)[column.places.astype(np.uint32)]
         if isinstance(column, list):
             return pl.Series(column, dtype=pl.String)
         return pl.Series(column).scatter(blank, None) if len(blank) else pl.Series(column)
 
-    return pl.DataFrame({name: series(column) for name, column in _columns(model, decisions).items()})
+    return pl.DataFrame([series(column).alias(name) for name, column in _columns(model, decisions).items()])
 
 
 def as_records(model: Model, decisions: Decisions) -> list[dict[str, Any]]:

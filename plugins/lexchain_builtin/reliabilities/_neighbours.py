@@ -76,5 +76,5 @@ def _search(rows: Rows, postings: Matrix, examples: int, found: np.ndarray, best
             size = _gather(right, np.int64(units[at]), values[at], postings, sums, touched, size)
         for example in touched[:size]:
             if sums[example] > best[row, -1]:
-                insert_ranked(found[row], best[row], example, sums[example])
+                insert_ranked(found, best, row, example, sums[example])
             sums[example] = 0

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from lexchain.plugin import Answers, Corpus, Features, Training, Vocabulary, highest
+from lexchain.plugin import Answers, Corpus, Features, Training, Vocabulary, highest, kernel
 from lexchain_builtin.classifiers.nb import Nb
 from lexchain_builtin.reliabilities._neighbours import build_index, nearest
 
@@ -90,15 +90,12 @@ class Memory:
         leads = np.zeros((2, len(answers.predicted)))
         columns = (np.cumsum(self.class_sizes > 0) - 1)[answers.predicted]
         step = SCORES_AT_ONCE // len(self.class_sizes)
+        features = Features(answers.features.blocks[n] for n in self.blocks) if self.seconds else answers.features
         for number, second in enumerate(self.seconds):
-            features = Features(answers.features.blocks[n] for n in self.blocks)
             for start in range(0, len(columns), step):
                 rows = slice(start, start + step)
                 scores = second.scores(features if len(columns) <= step else features[rows])
-                cells = np.arange(len(scores)), columns[rows]
-                own = scores[cells]
-                scores[cells] = -np.inf
-                leads[number, rows] = own - scores.max(axis=1)
+                leads[number, rows] = _leads(scores, columns[rows])
         return list(leads)
 
     def _words(self, answers: Answers) -> list[np.ndarray]:
@@ -109,6 +106,17 @@ class Memory:
         keys = _keys(answers.corpus, stems, answers.predicted)
         repeats = self.keys.take(np.searchsorted(self.keys, keys), mode="clip") == keys
         return [np.log1p(lengths), unknown / np.maximum(lengths, 1), repeats]
+
+
+@kernel
+def _leads(scores: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    leads = np.empty(len(scores), np.float32)
+    for row in range(len(scores)):
+        own, rival = scores[row, columns[row]], np.float32(-np.inf)
+        for column in range(scores.shape[1]):
+            rival = max(rival, scores[row, column] if column != columns[row] else rival)
+        leads[row] = own - rival
+    return leads
 
 
 def _keys(corpus: Corpus, stems: np.ndarray, labels: np.ndarray) -> np.ndarray:
