@@ -1,3 +1,4 @@
+import shlex
 import shutil
 import sys
 
@@ -130,3 +131,24 @@ def test_rows_set_aside_share_no_text_and_take_no_whole_class(seed):
     assert not {tokens[row][0] for row in rows} & {tokens[row][0] for row in aside}
     assert len(set(labels[rows])) == 300
     assert sorted(np.concatenate(examples.batches(rows, random))) == list(rows)
+
+
+def test_the_example_in_the_docs_runs(bert, cli, pytestconfig, tmp_path, monkeypatch):
+    """With the tiny network in place of the default one."""
+    shutil.copytree(pytestconfig.rootpath / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    page = (pytestconfig.rootpath / "docs" / "guides" / "finetuning.md").read_text("utf-8")
+    lines = page.replace("--classifier finetune", f"--classifier \"finetune(model='{bert}')\"").splitlines()
+    assert [cli(*shlex.split(line)[1:]).code for line in lines if "tickets.lexchain" in line] == [0, 0]
+    assert "payment twice this month," in (tmp_path / "coded.csv").read_text("utf-8")
+
+
+def test_a_promise_on_several_weighted_codes_costs_one_fit(bert, monkeypatch):
+    fits, fit = [], Finetune.fit
+    monkeypatch.setattr(Finetune, "fit", lambda *given, **named: fits.append(named) or fit(*given, **named))
+    texts = sentences(250)
+    codes = [[word for word in ("red", "dog") if word in text] for text in texts]
+    model = TextClassifier(classifier=Finetune(model=bert, rate=0.01, epochs=6), max_error=0.2)
+    model.fit(texts, codes, sample_weight=1 + np.arange(250) % 2)
+    assert len(fits) == 1 and fits[0]["weights"].std() > 0
+    assert [sorted(found) for found in model.predict(["cat red red", "red dog dog"])] == [["red"], ["dog", "red"]]
