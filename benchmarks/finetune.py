@@ -15,7 +15,7 @@ SEVERAL = ("anes_issues", "anes_party", "goemotions", "nhs_fft", "nlupp_banking"
 
 
 class SetFit:
-    """The peer, from `pip install setfit`. Its paper takes 20 iterations, each two pairs for every row."""
+    """The peer, from `pip install setfit`. An iteration is two pairs for every row."""
 
     def __init__(self, model: str, iterations: int, seed: int) -> None:
         from setfit import SetFitModel

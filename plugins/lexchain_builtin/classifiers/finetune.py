@@ -15,7 +15,7 @@ from lexchain_builtin.encoders.tokens import TokenReader
 
 
 class Finetune(Classifier):
-    """A pretrained encoder that is trained further on your rows: the most accurate, and by far the slowest.
+    """A pretrained encoder that is trained further on your rows. It takes minutes or hours.
 
     It reads the text as written, whatever the tokenizer, stop words, stemmer and representation. Training
     needs the extra `finetune`. The model file holds the network, so predicting needs only the extra `encoder`.
