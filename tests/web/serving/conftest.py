@@ -14,6 +14,7 @@ from lexchain.web.serving.app import App
 from lexchain.web.serving.loading import ModelFile
 from lexchain.web.serving.metrics import Board, Tally
 from lexchain.web.serving.settings import Settings
+from lexchain.web.serving.workers import server_for
 
 #: A tokenizer that fails on one word, and at another waits for as long as the file `hold` lies beside it.
 PLUGIN = """
@@ -66,7 +67,7 @@ def serve(tmp_path, connect):
             model.save(tmp_path / "served.lexchain")
         settings = Settings(tmp_path / "served.lexchain" if hasattr(model, "save") else model, **options)
         file, board = ModelFile(settings.model_file, Registry.with_plugins(settings.plugins)), Board(1)
-        server = running.server(App(settings, file, Window(settings.window), board, Tally(board, 0)))
+        server = server_for(App(settings, file, Window(settings.window), board, Tally(board, 0)))
         listener = running.listen()
         thread = threading.Thread(target=server.run, args=([listener.socket],))
         thread.start()

@@ -41,6 +41,9 @@ def test_a_bad_request_gets_a_clear_refusal(serve, promised_file):
         assert message in response.json()["error"]
     assert client.post("/explain", json={"text": "a " * 50_001}).status_code == 413
     assert (client.get("/predict").status_code, client.get("/predict").headers["allow"]) == (405, "POST")
+    assert [client.head("/health", headers={"connection": how}).status_code for how in ("keep-alive", "close")] == [
+        200
+    ] * 2
     assert client.get("/nothing").status_code == 404
     assert client.get("/info", headers={"host": "other.test"}).status_code == 403
     assert client.predict([]) == []

@@ -1,7 +1,7 @@
 """Counts that all workers share, and their text for Prometheus."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate, product
 from multiprocessing.sharedctypes import RawArray
@@ -42,8 +42,8 @@ class Board:
         return Counter(f"{int(number):012x}" for number in self.rows[:, _PLACES["model"]] if number)
 
     def exposition(self, in_doubt: bool, window_texts: int) -> str:
-        total = dict(zip(_NAMES, self.rows.sum(axis=0).tolist(), strict=True))
-        texts: dict[tuple[str, str], float] = Counter()
+        total: dict[object, float] = dict(zip(_NAMES, self.rows.sum(axis=0).tolist(), strict=True))
+        texts: dict[tuple[str, str], float] = defaultdict(float)
         for has_promise, reason in product((False, True), Reason):
             decision = reason.decision if has_promise or reason is Reason.RULE else "none"
             texts[decision, (has_promise and reason.shown) or "none"] += total["texts", has_promise, reason]

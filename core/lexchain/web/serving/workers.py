@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from multiprocessing.connection import wait
 from typing import Any
 
+import uvicorn
+
 from lexchain.errors import LexchainError
 from lexchain.gate import wording
 from lexchain.gate.window import Window
@@ -22,6 +24,7 @@ from lexchain.web import running
 from lexchain.web.serving.app import App
 from lexchain.web.serving.loading import ModelFile
 from lexchain.web.serving.metrics import Board, Tally
+from lexchain.web.serving.packets import Protocol
 from lexchain.web.serving.settings import SECONDS_TO_FINISH, Settings
 
 RETRY_SECONDS = 10
@@ -36,6 +39,14 @@ def serve(settings: Settings, listener: running.Listener, ready: Callable[[], No
         work.serve(0, lambda stop: ready()) if settings.workers == 1 else _supervise(work, ready)
 
 
+def server_for(app: App, workers: int = 1) -> uvicorn.Server:
+    server = running.server(app)
+    config = server.config
+    config.http, config.lifespan, config.timeout_graceful_shutdown = Protocol, "off", SECONDS_TO_FINISH
+    config.workers = workers  # On Windows, uvicorn then shares the socket.
+    return server
+
+
 @dataclass(frozen=True)
 class _Work:
     settings: Settings
@@ -48,9 +59,7 @@ class _Work:
         """`ready` is given a function that stops the worker as a signal does."""
         registry, tally = Registry.with_plugins(self.settings.plugins), Tally(self.board, worker)
         file = ModelFile(self.settings.model_file, registry)
-        server = running.server(App(self.settings, file, self.window, self.board, tally))
-        server.config.lifespan, server.config.timeout_graceful_shutdown = "off", SECONDS_TO_FINISH
-        server.config.workers = self.settings.workers  # On Windows, uvicorn then shares the socket.
+        server = server_for(App(self.settings, file, self.window, self.board, tally), self.settings.workers)
 
         def changed() -> None:
             tally.serving(file.served.number, is_stale=bool(file.error))
@@ -72,8 +81,12 @@ class _Work:
         os.environ["LEXCHAIN_THREADS"] = str(max(1, core_count() // self.settings.workers))
         gc.set_threshold(200_000)
 
+        def follow_parent(stop: Callable[[], None]) -> None:
+            wait([parent])
+            stop()
+
         def ready(stop: Callable[[], None]) -> None:
-            threading.Thread(target=lambda: (wait([parent]), stop()), daemon=True).start()
+            threading.Thread(target=follow_parent, args=(stop,), daemon=True).start()
             parent.send(None)
 
         with suppress(BrokenPipeError):
