@@ -28,6 +28,8 @@ SETS = {
     "anes_issues": {"split": "|"},
 }
 ENCODER = "Xenova/all-MiniLM-L6-v2"
+#: The maximum error of the small projects, at which they have rows enough for an audit.
+LIMIT = 0.1
 TROUBLES = ("none", "hidden errors", "misleading wave", "repeats", "untidy team", "edits afterwards")
 
 
@@ -84,18 +86,18 @@ def decisions(data: Path, names: list[str], seeds: int, encoder: bool) -> list[l
 def troubled_project(texts: np.ndarray, labels: np.ndarray, trouble: str, seed: int) -> tuple[float, ...]:
     """The error among the model's rows, their number, the attempts, and how many codes' intervals cover."""
     random, codes = np.random.default_rng(seed), np.unique(labels)
-    rows, others = np.split(random.permutation(len(texts))[:2_000], [1_200])
+    rows, others = np.split(random.permutation(len(texts))[:1_600], [1_000])
     labels, earlier = labels.copy(), pl.DataFrame({"text": texts[others].tolist(), "label": labels[others].tolist()})
     if trouble == "misleading wave":
         labels[labels == random.choice(codes)] = "moved"
     elif trouble != "none":
         # No model can see these, and they lie on both sides of the limit.
-        labels[random.random(len(labels)) < random.uniform(0.03, 0.07)] = "?"
+        labels[random.random(len(labels)) < random.uniform(0.3, 1.2) * LIMIT] = "?"
     if trouble == "repeats":
         rows = np.repeat(rows, random.zipf(2.2, len(rows)).clip(max=200))
     with TemporaryDirectory() as folder:
         (chain := Path(folder, "chain.toml")).write_text('representation = "wvtf"\n', "utf-8")
-        with project_on(texts[rows].tolist(), earlier, chain=chain, seed=seed) as project:
+        with project_on(texts[rows].tolist(), earlier, chain=chain, max_error=LIMIT, seed=seed) as project:
             truth = np.array(first_labels(project, labels[rows].tolist()), object)
             work(project, truth, random, is_untidy=trouble == "untidy team")
             if trouble == "edits afterwards":
@@ -141,7 +143,7 @@ def validity(data: Path, projects: int) -> str:
         runs = np.array([troubled_project(texts[firsts], labels[firsts], trouble, seed) for seed in seeds])
         errors, left, attempts, covered = runs.T
         counts = {"all": len(runs), "promised": (left > 0).sum(), "again": (attempts > 1).sum()}
-        totals.update(counts := counts | {"false": (errors > 0.05).sum()})
+        totals.update(counts := counts | {"false": (errors > LIMIT).sum()})
         rows.append(
             [trouble, *counts.values(), f"{np.median(errors[left > 0]):.1%}", f"{covered[left > 0].mean():.1%}"]
         )

@@ -8,7 +8,7 @@ from lexchain.tasks.coding.session import Session
 from lexchain.tasks.coding.views import AuditStatus, Status
 
 #: The target is out of reach if people would code this share of what is left, judged after so many decisions.
-NEARLY_ALL, EARLIEST = 0.9, 200
+NEARLY_ALL, EARLIEST = 0.75, 200
 
 
 def status_of(session: Session, ledger: Ledger) -> Status:
@@ -64,8 +64,8 @@ def _outlook(ledger: Ledger, remaining: int, out_of_reach: bool, is_judged: bool
         return f"The audit has passed. {remaining:,} answer(s) that were handed out still need a person."
     if out_of_reach:
         return (
-            f"At most {100 * ledger.settings.max_error:g}% errors looks out of reach: people will have to code nearly "
-            f"all of the {(~ledger.coded).sum():,} answers that are left."
+            f"At most {100 * ledger.settings.max_error:g}% errors looks out of reach: people will have to code most "
+            f"or all of the {(~ledger.coded).sum():,} answers that are left."
         )
     about = f"{round(remaining, 2 - len(str(remaining))):,} more decision(s)"
     if ledger.audit:

@@ -24,8 +24,8 @@ from lexchain.tasks.coding.store import Store
 from lexchain.tasks.coding.strategy import Strategy
 from lexchain.tasks.coding.trainer import Trainer
 
-#: The model is trained again after this many decisions, or this share of all so far.
-LEAST_NEWS, NEWS_SHARE = 10, 0.05
+#: The model is trained again after this many decisions, or this share of all so far and of so many earlier labels.
+LEAST_NEWS, NEWS_SHARE, MOST_EARLIER = 10, 0.05, 1_000
 #: In the background, a plan serves for one more event with every so many answers, so that a key press stays quick.
 PLAN_ANSWERS = 5_000
 
@@ -116,7 +116,8 @@ class Session:
         if not ledger.trained or (self.trainer and self._tried < 0):
             return ledger.news > self._tried
         last = max(ledger.trained.data["news"], self._tried)
-        return last < ledger.edited or ledger.news - last >= max(LEAST_NEWS, NEWS_SHARE * len(ledger.decisions))
+        lessons = len(ledger.decisions) + min(len(self.earlier), MOST_EARLIER)
+        return last < ledger.edited or ledger.news - last >= max(LEAST_NEWS, NEWS_SHARE * lessons)
 
     def _adopt(self, news: int, learned: tuple[Opinion, Predictor] | None) -> None:
         if learned:

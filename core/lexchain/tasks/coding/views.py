@@ -99,7 +99,7 @@ class Status:
     #: The promise or the outlook, in a sentence or two.
     message: str
     decisions: int
-    #: An estimate of the decisions to come, and whether that is nearly all the answers that are left.
+    #: An estimate of the decisions to come, and whether that is most of the answers that are left.
     remaining: int
     out_of_reach: bool
     rows: int
