@@ -74,4 +74,5 @@ def test_a_bad_sheet_is_refused_whole_and_an_old_one_undoes_no_change(cli, path,
 
 def test_no_output_replaces_the_project_or_another(cli, path, tmp_path):
     assert "also an input" in cli("project", "export", path, "--report", path).err
+    assert "also an input" in cli("project", "export", path, "-o", tmp_path / "book.csv").err
     assert "of their own" in cli("project", "export", path, "-o", tmp_path / "x", "--model", tmp_path / "x").err

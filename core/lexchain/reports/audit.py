@@ -14,7 +14,7 @@ from lexchain.tasks.coding.evidence import Findings
 
 
 def write_audit_report(project: Project, path: str | os.PathLike[str]) -> None:
-    check_output(Path(path), [project.path])
+    check_output(Path(path), [project.path, *project.settings.inputs])
     attempts = project.audits()
     audit = attempts[-1] if attempts and not attempts[-1].ended else None
     write_page(

@@ -20,6 +20,19 @@ for id in range(600):
     project.answer({id: "pay"}, key=str(id))
     print(id, flush=True)
 """
+FRAIL = """
+import numpy as np
+from lexchain.plugin import Classifier
+
+class Frail(Classifier):
+    def fit(self, features, labels):
+        print("fitting")
+        assert len(labels) < 20, "too many rows"
+        self.classes_ = int(labels.max()) + 1
+
+    def scores(self, features):
+        return np.zeros((len(features), self.classes_))
+"""
 
 
 def test_a_killed_process_loses_nothing_that_it_acknowledged(make):
@@ -71,6 +84,19 @@ def test_training_in_the_background(make, survey):
     assert (task.suggestions, project.status().trouble) == ([], None)
     assert sum(project.task(id).proposed == [code] for id, code in enumerate(survey.values())) > 500
     assert project.words(task.id)
+
+
+def test_a_plugin_file_trains_in_the_background_and_its_failure_is_shown(make, tmp_path):
+    (plugin := tmp_path / "frail.py").write_text(FRAIL)
+    (chain := tmp_path / "frail.toml").write_text('representation = "wvtf"\nclassifier = "frail"')
+    project = make(chain=chain, plugins=[plugin], background=True)
+    for count, trouble in [(0, None), (20, "too many rows")]:
+        project.answer(dict.fromkeys(range(count), "pay"))
+        project.next()
+        while (status := project.status()).training:
+            time.sleep(0.02)
+        assert trouble in status.trouble if trouble else status.trouble is None
+        assert project.next()[0].suggestions
 
 
 def test_the_log_is_append_only_and_a_newer_format_is_refused(make):

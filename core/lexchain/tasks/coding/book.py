@@ -30,7 +30,7 @@ class Book:
 
     @classmethod
     def of(cls, codes: Iterable[dict[str, Any]]) -> "Book":
-        entries = (Code(**{k: tuple(v) if isinstance(v, list) else v for k, v in code.items()}) for code in codes)
+        entries = (Code(**code | {name: tuple(code[name]) for name in ("examples", "always")}) for code in codes)
         return cls([Code(CANNOT_CODE, "Cannot be coded"), *entries])
 
     @cached_property

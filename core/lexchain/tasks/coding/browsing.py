@@ -54,7 +54,7 @@ def code_counts(ledger: Ledger, examples: int) -> list[CodeCount]:
     book, outcome, rows = ledger.book, Outcome.of(ledger), ledger.answers.rows
     answers, codes = codesets.pairs(outcome.codes)
     weights = outcome.by_person, rows * ledger.coded, rows * ~ledger.coded
-    counts = np.array([np.bincount(codes, weight[answers], len(book.entries)) for weight in weights], int).T.tolist()
+    counts = np.array([np.bincount(codes, weight[answers], len(book.entries)) for weight in weights], int).tolist()
     shown: list[list[str]] = [[] for _ in book.entries]
     for answer in reversed(ledger.decisions):
         for code in ledger.codes_of(answer) or ():
@@ -63,8 +63,8 @@ def code_counts(ledger: Ledger, examples: int) -> list[CodeCount]:
     return [
         CodeCount(
             *(entry.code, entry.name, entry.description, entry.parent, entry.code in book.current.headings),
-            *counts[number],
-            examples=[*shown[number], *entry.examples][:examples],
+            *(counts[0][number], counts[1][number], counts[2][number]),
+            [*shown[number], *entry.examples][:examples],
         )
         for number, entry in ((number, book.entries[number]) for number in book.live)
     ]

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from lexchain.contracts import calls
 from lexchain.data import codesets
 from lexchain.data.codebook import Code, CodeBook
 from lexchain.data.dataset import Dataset
@@ -25,6 +26,7 @@ from lexchain.errors import LexchainError
 from lexchain.gate.target import Target
 from lexchain.model.fitting import with_context
 from lexchain.model.overrules import Rules
+from lexchain.model.preprocessing import Preprocessor
 from lexchain.registry.chain import Chain
 from lexchain.registry.registry import Registry
 from lexchain.runtime.files import check_output, writing_to
@@ -59,7 +61,7 @@ def create(
     earlier = read_labelled(labelled, replace(layout, sheet=None), book=given, otherwise=others) if labelled else None
     if isinstance(chain, Search):
         if earlier is None:
-            raise LexchainError("A search for a chain needs labelled rows. Give some, or name a chain.")
+            raise LexchainError("A search needs labelled rows. Give some, or name the chain and any encoder.")
         chain = chain(earlier)
     split = earlier.labels.separator if earlier and earlier.labels.several else layout.split
     codes = [asdict(entry) for entry in _entries(given, earlier)]
@@ -67,6 +69,10 @@ def create(
     distinct = _with_rules(rows, book, split)
     if not any(distinct.texts):
         raise LexchainError(f"{table.name} has no answers: its text is blank in every row. Check --text.")
+    if options["encoder"]:
+        # One that cannot be had must fail now, while the project's options can still be changed.
+        corpus = Preprocessor.of(chain, registry)(distinct.texts.take(slice(20)))
+        calls.fit_transform(chain.create(registry, "representation"), corpus, np.arange(len(corpus)) % 2)
     settings = Settings(
         name=answers.name,
         text=list(layout.text),
@@ -82,6 +88,7 @@ def create(
         codes=codes,
         has_codebook=given is not None,
         options={name: _comparable(name, value) for name, value in options.items()},
+        inputs=[os.path.abspath(file) for file in (answers, codebook, *labelled) if file],
         secret=secrets.token_urlsafe(24),
         token=secrets.token_hex(3),
     )
@@ -98,7 +105,8 @@ def create(
 def chain_for(registry: Registry, chain: File | None, encoder: File | None, seed: int) -> Chain | Search:
     if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
         raise LexchainError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
-    return plan_chain(registry, chain and os.fspath(chain), encoder=encoder and os.fspath(encoder), seed=seed)
+    name = None if not encoder else os.path.abspath(encoder) if os.path.isdir(encoder) else os.fspath(encoder)
+    return plan_chain(registry, os.fspath(chain) if chain else None, encoder=name, seed=seed)
 
 
 def check_same(settings: Settings, path: Path, answers: File | None, options: dict[str, Any]) -> None:

@@ -96,8 +96,8 @@ class Learner:
         order = order_of(doubt, self.rows, ranked, lessons.answers, self.seed)
         chances = scores if lessons.several else _chances(scores, doubt)
         ranked[~np.isin(ranked, predictor.seen)] = NONE
-        sized = zip((codes, margins, doubt, ranked, chances), ("i2", "f4", "f4", "i2", "f2"), strict=True)
-        return Opinion(*(array.astype(kind) for array, kind in sized), order=order), predictor
+        arrays, kinds = (codes, margins, doubt, ranked, chances, order), ("i2", "f4", "f4", "i2", "f2", "i4")
+        return Opinion(*map(np.astype, arrays, kinds)), predictor
 
     def _judge(self, predictor: Predictor) -> list[np.ndarray]:
         """Each answer's codes and margin, and its best few codes with their scores or, of several, their chances."""

@@ -299,7 +299,7 @@ class Project:
     def _output(self, path: File, *, is_table: bool = False) -> Path:
         if is_table:
             check_format(Path(path))
-        check_output(Path(path), [self.path])
+        check_output(Path(path), [self.path, *self.settings.inputs])
         return Path(path)
 
 

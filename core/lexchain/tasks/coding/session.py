@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,6 @@ from lexchain.data.texts import as_texts
 from lexchain.registry.chain import Chain
 from lexchain.registry.registry import Registry
 from lexchain.tasks.coding.answers import Distinct
-from lexchain.tasks.coding.book import Codes
 from lexchain.tasks.coding.creation import read_earlier
 from lexchain.tasks.coding.learner import Learner, Lessons, Opinion
 from lexchain.tasks.coding.ledger import Ledger
@@ -128,7 +127,7 @@ class Session:
             self.predictor = learned[1]
 
 
-def as_matrix(answers: list[Codes] | list[list[int]]) -> np.ndarray:
+def as_matrix(answers: Sequence[Sequence[int]]) -> np.ndarray:
     """Each answer's codes, as in `codesets`."""
     rows = np.repeat(np.arange(len(answers)), list(map(len, answers))) if answers else np.empty(0, int)
     return codesets.from_pairs(rows, np.array([code for codes in answers for code in codes], int), len(answers))

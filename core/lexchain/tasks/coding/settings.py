@@ -28,6 +28,8 @@ class Settings:
     has_codebook: bool
     #: The other options as they were given, with a hash for each file, to tell whether a later command means them.
     options: dict[str, Any]
+    #: The files that it was made from, which no output may replace.
+    inputs: list[str]
     #: For the link to the page, and to tell this project's sheets from another's.
     secret: str
     token: str
