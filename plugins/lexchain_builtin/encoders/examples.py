@@ -34,7 +34,7 @@ class Examples:
     def shares(self) -> np.ndarray:
         return np.array([self.weights[self._has(label)].sum() for label in range(self.classes)]) / self.weights.sum()
 
-    def split(self, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def split(self, random: "np.random.Generator") -> tuple[np.ndarray, np.ndarray]:
         """Rows to learn from, among them one of each class, and rows to check by. No text is in both."""
         numbers: dict[tuple[int, ...], int] = {}
         text = np.array([numbers.setdefault(tuple(tokens), len(numbers)) for tokens in self.tokens])
@@ -43,11 +43,11 @@ class Examples:
         aside = np.isin(text[self.rows], chosen if len(chosen) >= FEWEST_ASIDE else [])
         return self.rows[~aside], self._by_length(random.permutation(self.rows[aside])[:MOST_ASIDE])
 
-    def some_of_each(self, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    def some_of_each(self, rows: np.ndarray, random: "np.random.Generator") -> np.ndarray:
         count = max(FEWEST_OF_EACH, SAMPLE_ROWS // self.classes)
         return self._by_length(self._first_of_each(random.permutation(rows), count))
 
-    def batches(self, rows: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
+    def batches(self, rows: np.ndarray, random: "np.random.Generator") -> list[np.ndarray]:
         count = -(-len(rows) // BATCH_ROWS)
         mixed, batches = np.array_split(random.permutation(rows), count), []
         for start in range(0, count, SORTED_BATCHES):
