@@ -59,6 +59,7 @@ def code(
       lexchain code survey.xlsx --text Q7 --context question --split "|" --project wave1.coding
       lexchain code wave2.xlsx --labelled wave1.xlsx --project wave2.coding --host 0.0.0.0
     """
+    import secrets
     import threading
     import webbrowser
 
@@ -97,7 +98,8 @@ def code(
         if not listener.is_loopback:
             terminal.say("Anyone with this link can read and code the answers, and the traffic is not encrypted.")
         terminal.say("Keep this window open while people code. Ctrl-C stops, and the same command goes on.")
-        if not no_browser:
-            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-        running.run(coding_app(project, listener), listener)
+        # Other users of this computer can read a browser's command line, so its link works only once.
+        if ticket := "" if no_browser else secrets.token_urlsafe():
+            threading.Thread(target=webbrowser.open, args=[link_to(project, listener, ticket)], daemon=True).start()
+        running.run(coding_app(project, listener, ticket), listener)
         terminal.say(f"Stopped. {project.status().decisions:,} decisions are saved in {path}.")

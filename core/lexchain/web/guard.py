@@ -30,14 +30,23 @@ class Guard:
 
     The secret comes as a bearer token, as `?secret=` in a link, or in the cookie that such a link sets. It is
     not asked for on the `public` paths. A host given as an IP address passes, as no other site can own one of ours.
-    The host `*` stands for any name, which is safe only with a secret.
+    The host `*` stands for any name, which is safe only with a secret. The `ticket` serves once in a link
+    in the place of the secret.
     """
 
     def __init__(
-        self, app: ASGIApp, *, hosts: Iterable[str], max_body: int, secret: str = "", public: Iterable[str] = ()
+        self,
+        app: ASGIApp,
+        *,
+        hosts: Iterable[str],
+        max_body: int,
+        secret: str = "",
+        public: Iterable[str] = (),
+        ticket: str = "",
     ) -> None:
         self.app, self.max_body, self.secret, self.public = app, max_body, secret, frozenset(public)
         self.hosts = frozenset(host.lower() for host in hosts)
+        self.ticket = ticket
         self._too_large = f"The request is larger than {max_body:,} bytes."
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -84,18 +93,22 @@ class Guard:
         request = HTTPConnection(scope)
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            return self._is_secret(token.strip())
+            return _same(token.strip(), self.secret)
         # Browsers share cookies between ports, so the name keeps two servers on one machine apart.
         cookie = f"lexchain-{(scope.get('server') or ('', 0))[1]}"
-        if not self._is_secret(request.query_params.get("secret", "")):
-            return self._is_secret(request.cookies.get(cookie, ""))
+        linked = request.query_params.get("secret", "")
+        if _same(linked, self.ticket):
+            self.ticket = ""
+        elif not _same(linked, self.secret):
+            return _same(request.cookies.get(cookie, ""), self.secret)
         carrier = Response()
         carrier.set_cookie(cookie, self.secret, max_age=COOKIE_SECONDS, httponly=True, samesite="lax")
         added.append(carrier.raw_headers[-1])
         return True
 
-    def _is_secret(self, given: str) -> bool:
-        return hmac.compare_digest(given.encode(), self.secret.encode())
+
+def _same(given: str, secret: str) -> bool:
+    return bool(secret) and hmac.compare_digest(given.encode(), secret.encode())
 
 
 @lru_cache(maxsize=64)

@@ -1,12 +1,15 @@
 """The server and the command, without a browser."""
 
 import queue
+import re
+import socket
 
 import httpx
 import pytest
+from starlette.testclient import TestClient
 
 from lexchain.web import running
-from lexchain.web.coding import calls, files
+from lexchain.web.coding import calls, coding_app, files, link_to
 
 
 @pytest.fixture
@@ -73,19 +76,23 @@ def test_the_command_refuses_other_answers_other_options_and_a_taken_port(small,
         assert (done.code, done.out) == (2, "") and cause in done.err
 
 
-def test_the_command_prints_its_link_and_opens_it(cli, write_csv, tmp_path, monkeypatch):
-    opened = queue.Queue()
+def test_the_command_prints_its_link_and_opens_one_that_works_once(cli, write_csv, tmp_path, monkeypatch):
+    opened, apps = queue.Queue(), []
     monkeypatch.setattr("webbrowser.open", opened.put)
-    monkeypatch.setattr(running, "run", lambda app, listener: None)
-    done = cli(
-        "code",
-        write_csv("a.csv", Q7=["late", "dear", "late"]),
-        "--text",
-        "Q7",
-        "--project",
-        tmp_path / "p",
-        "--port",
-        0,
-    )
+    monkeypatch.setattr(running, "run", lambda app, listener: apps.append(app))
+    answers = write_csv("a.csv", Q7=["late", "dear", "late"])
+    done = cli("code", answers, "--text", "Q7", "--project", tmp_path / "p", "--port", 0)
     assert done.code == 0 and "3 rows, 2 distinct answers" in done.out
-    assert f"  {opened.get(timeout=10)}\n" in done.out and "http://127.0.0.1:" in done.out
+    printed, once = re.search(r"http://127\.0\.0\.1:\S+", done.out)[0], opened.get(timeout=10)
+    first, second = TestClient(apps[0]), TestClient(apps[0])
+    visits = [(first, once), (second, once), (first, once.partition("?")[0]), (second, printed)]
+    assert [client.get(link).status_code for client, link in visits] == [200, 401, 200, 200]
+
+
+def test_a_team_gets_a_link_with_the_name_of_the_machine(small):
+    project, _ = small()
+    with socket.socket() as unused:  # Never bound, so its address reads as "every address", and nothing is opened.
+        listener = running.Listener(unused, "0.0.0.0")
+        link, client = link_to(project, listener), TestClient(coding_app(project, listener))
+        assert link.startswith(f"http://{socket.gethostname()}:")
+        assert client.get(link.replace("/?", "/api/project?")).json()["link"] == link

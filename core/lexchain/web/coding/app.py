@@ -27,11 +27,11 @@ LARGEST_SHEET = 32 * 2**20
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-def link_to(project: Project, listener: Listener) -> str:
-    return f"{listener.url}/?secret={project.settings.secret}"
+def link_to(project: Project, listener: Listener, ticket: str = "") -> str:
+    return f"{listener.url}/?secret={ticket or project.settings.secret}"
 
 
-def coding_app(project: Project, listener: Listener) -> ASGIApp:
+def coding_app(project: Project, listener: Listener, ticket: str = "") -> ASGIApp:
     async def about(request: Request) -> Response:
         link = None if listener.is_loopback else link_to(project, listener)
         return JSONResponse(await run_in_threadpool(calls.about, project) | {"link": link})
@@ -45,7 +45,7 @@ def coding_app(project: Project, listener: Listener) -> ASGIApp:
     ]
     errors = (LexchainError, ValidationError, OSError, HTTPException, ClientDisconnect)
     app = Starlette(routes=routes, exception_handlers=dict.fromkeys(errors, _explained))
-    return Guard(app, hosts=listener.names, max_body=LARGEST_SHEET, secret=project.settings.secret)
+    return Guard(app, hosts=listener.names, max_body=LARGEST_SHEET, secret=project.settings.secret, ticket=ticket)
 
 
 def _static(path: Path) -> Endpoint:

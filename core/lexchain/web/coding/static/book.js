@@ -23,9 +23,10 @@ export async function loadBook() {
   const visit = (entry, path) => {
     entry.path = path;
     entry.title = entry.name || entry.code;
-    entry.showsCode = fold(entry.title) !== fold(entry.code);
+    // A code may be its name, or end in it.
+    entry.short = fold(entry.title) === fold(entry.code) ? "" : entry.code.replace(` ${entry.title}`, "");
     entry.keys = {
-      code: fold(entry.code),
+      code: fold(entry.short || entry.code),
       name: ` ${fold(entry.title)}`,
       rest: ` ${fold([entry.description, ...entry.examples].join(" "))}`,
       path: path.map((above) => above.keys.name).join(""),
@@ -67,7 +68,7 @@ export function search(query) {
 
 export const label = (entry) => [
   h("span.name", own(entry.title)),
-  entry.showsCode && [" ", h("span.code", own(entry.code))],
+  entry.short && [" ", h("span.code", own(entry.short))],
 ];
 export const parentOf = (entry) => h("span.trail", own(entry.path.at(-1)?.title));
 
@@ -75,7 +76,7 @@ export const parentOf = (entry) => h("span.trail", own(entry.path.at(-1)?.title)
 export const meaning = (entry) => [
   entry.path.length > 0 && h("p.quiet", trail(entry)),
   h("h2", label(entry)),
-  entry.description && h("p", { dir: "auto" }, entry.description),
+  entry.description && h("p.description", { dir: "auto" }, entry.description),
 ];
 
 export const quotes = (texts) =>

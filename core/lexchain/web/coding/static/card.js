@@ -4,6 +4,8 @@ import { entryOf } from "./book.js";
 import { answerText, chips, count, debounced, fill, h } from "./dom.js";
 import { get } from "./server.js";
 
+/** About as many characters as a line holds. Longer answers get smaller type. */
+const LINE = 58;
 const facts = h("div.facts");
 const text = h("p.answer", { dir: "auto" });
 export const element = h(
@@ -18,7 +20,8 @@ export function show(task) {
   const rows = h("span.rows", { "data-many": task.rows > 1 }, `Stands for ${count(task.rows, "row")}`);
   fill(facts, task.audit && h("span.chip.flag", "Audit"), chips(task.context), rows);
   explain(task);
-  text.dataset.length = task.text.length > 500 ? "long" : task.text.length > 160 ? "medium" : "short";
+  const lines = task.text.split("\n").reduce((sum, line) => sum + Math.ceil((line.length || 1) / LINE), 0);
+  text.dataset.length = lines > 5 ? "long" : lines > 2 ? "medium" : "short";
   text.dataset.id = task.id;
   text.parentElement.scrollTop = 0;
   if (!matchMedia("(prefers-reduced-motion)").matches) text.animate({ opacity: [0.35, 1] }, 120);

@@ -111,11 +111,14 @@ function offer(task) {
 
 function describe(entry) {
   if (shown) card.explain(shown, entry?.code);
-  const hint = book.codes.length
-    ? "Press ↓ or search, to read about a code here."
-    : "Every coder gets the codes that you add.";
-  if (!entry) fill(about, h("p.quiet", hint));
+  if (!entry) fill(about, h("p.quiet", hint()));
   else fill(about, meaning(entry), entry.examples.length > 0 && [h("h3", "Examples"), quotes(entry.examples)]);
+}
+
+function hint() {
+  if (!book.codes.length) return "Every coder gets the codes that you add.";
+  const soon = shown?.audit || shown?.suggestions.length ? "" : "Suggestions will appear once the model has learned. ";
+  return `${soon}Press ↓ or search, to read about a code here.`;
 }
 
 /** Without suggestions, a 0 may be the start of a code. */

@@ -6,6 +6,7 @@ import { Listbox, searchField } from "./listbox.js";
 import { newCode } from "./editing.js";
 
 const MOST_SHOWN = 80;
+const MOST_FOUND = 30;
 const NUMBER_KEYS = 9;
 
 export class Picker {
@@ -80,7 +81,7 @@ export class Picker {
   draw(at) {
     const query = this.input.value.trim();
     const found = this.items(query);
-    const items = found.slice(0, MOST_SHOWN + NUMBER_KEYS);
+    const items = found.slice(0, query ? MOST_FOUND : MOST_SHOWN + NUMBER_KEYS);
     const more = found.length - items.length;
     const isTaken = ({ entry }) => [entry.code, entry.title].some((name) => name.toLowerCase() === query.toLowerCase());
     if (query && this.canAdd && !found.some(isTaken)) items.push({ create: query });

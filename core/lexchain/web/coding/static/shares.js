@@ -9,7 +9,12 @@ export const title = "Shares";
 export const element = h("div.view.shares");
 const statement = h("p.quiet", { role: "status" });
 const level = h("select", { "aria-label": "Level", onchange: draw });
-const tools = h("div.row", level, exportButton("Table", "shares.xlsx"), exportButton("Chart", "shares.html"));
+const tools = h(
+  "div.row",
+  level,
+  exportButton("Export the table", "shares.xlsx"),
+  exportButton("Export the chart", "shares.html"),
+);
 const chart = h("div");
 let found;
 
