@@ -5,12 +5,13 @@ import tempfile
 from pathlib import Path
 
 from common import parser, write_section
-from timing import breadth, commands, jobs, scale
+from timing import breadth, classes, commands, jobs, scale
 
 SECTIONS = {
     "jobs": jobs.measure,
     "commands": commands.measure,
     "scale": scale.measure,
+    "classes": classes.measure,
     "plugins": breadth.measure_plugins,
     "formats": breadth.measure_commands,
 }

@@ -29,7 +29,7 @@ FOLDS = 5
 #: Folds are fitted until they give this many answers, for one label and for several codes a row.
 ENOUGH_ANSWERS = {False: 300, True: 3_000}
 #: A fold answers no more rows than make this many scores.
-MOST_SCORES = 2**24
+MOST_SCORES = 2**23
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # A row with this share of its cells filled is quicker to add whole than cell by cell.
 DENSE_SHARE = 1 / 12
+# The fullest rows get this many cells, or as many bytes as the sparse matrix takes.
+DENSE_CELLS = 2**23
 # Fewer multiplications than this do not pay for waking a thread.
 THREADED_WORK = 400_000
 
@@ -44,7 +46,10 @@ class Weights:
         matrix: Any = self.matrix
         if isinstance(matrix, np.ndarray):
             return _NO_SLOTS, matrix, _NO_CELLS
-        full = np.flatnonzero(np.diff(matrix.indptr) >= self.shape[1] * DENSE_SHARE)
+        filled = np.diff(matrix.indptr)
+        full = np.flatnonzero(filled >= self.shape[1] * DENSE_SHARE)
+        if len(full) > (room := max(DENSE_CELLS, 2 * matrix.nnz) // self.shape[1]):
+            full = np.sort(full[np.argsort(-filled[full], kind="stable")[:room]])
         if len(full) * 2 > self.shape[0]:
             return _NO_SLOTS, matrix.toarray(), _NO_CELLS
         slots = np.full(self.shape[0], -1, np.int32)

@@ -9,6 +9,9 @@ from lexchain_builtin.classifiers._hinge import solve
 from lexchain_builtin.classifiers._linear import Linear
 from lexchain_builtin.classifiers._rows import rows_of
 
+#: With thousands of small classes, each keeps only its largest weights: its share of these, or these for each row.
+KEPT_WEIGHTS, KEPT_FOR_A_ROW = 2**23, 200
+
 
 class Svm(Linear):
     """A linear support vector machine, each class against the rest, with scikit-learn's LinearSVC objective.
@@ -35,6 +38,8 @@ class Svm(Linear):
             # A row that joined the solution and left again leaves rounding errors behind.
             sizes = np.abs(plane[:-1])
             used = np.flatnonzero(sizes > sizes.max() * np.finfo(np.float32).eps)
+            if len(used) > (room := max(KEPT_WEIGHTS // classes, KEPT_FOR_A_ROW * int(positive.sum()))):
+                used = np.sort(used[np.argsort(-sizes[used], kind="stable")[:room]])
             return plane[used], used.astype(np.int32), plane[-1], converged
 
         if classes == 2 and labels.ndim == 1:
