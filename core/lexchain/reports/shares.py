@@ -64,8 +64,8 @@ def write_shares_report(path: Path, shares: Shares, subject: str = "", by: str =
 def _bars(shares: Shares, level: int | None, groups: list[Any], by: str) -> Bars:
     most, codes = GROUPED_BARS // len(groups) if by else BARS, len(shares.part(level))
     series = {group or "": shares.part(level, group).head(most).to_dicts() for group in groups}
-    what = f"level {level} totals" if level else "codes"
-    title = f"The {most} commonest of {codes:,} {what}" if codes > most else f"How common are the {what}?"
+    what = f"totals at level {level}" if level else "codes"
+    title = f"The {most} commonest of {codes:,} {what}" if codes > most else f"Shares of the {what}"
     ends = [100 * (row["high"] or row["share"]) for rows in series.values() for row in rows]
     lines = {
         "file": "Lines are 95% intervals for these answers",
@@ -74,9 +74,4 @@ def _bars(shares: Shares, level: int | None, groups: list[Any], by: str) -> Bars
     }[shares.about]
     checked = f", from {shares.audited:,} labelled at random" * bool(shares.audited)
     note = f"{'Weighted share' if shares.weighted else 'Share'} of {shares.rows:,} answers. {lines}{checked}."
-    return Bars(
-        f"{title.rstrip('?')}, by {by}" + "?" * (codes <= most) if by else title,
-        note,
-        series,
-        Axis.linear("", [0, *ends]),
-    )
+    return Bars(f"{title}, by {by}" if by else title, note, series, Axis.linear("", [0, *ends]))

@@ -111,8 +111,9 @@ def _most(hits: np.ndarray, misses: np.ndarray, unseen: np.ndarray, heavy: np.nd
     middle = (hits[1] + ADVERSE_ROW * heavy) / (drawn[1] + ADVERSE_ROW * heavy)
     # The unseen rows scatter around their stratum's rate too.
     reach = np.sqrt(unseen[1] ** 2 + unseen[2] * _ratio(drawn[1] ** 2, drawn[2]))
-    beyond = np.minimum(reach * (_highest(hits[1:], misses[1:], heavy) - middle), unseen[1] * (1 - middle))
-    return (unseen[1] * middle).sum(axis=0) + np.hypot(*beyond)
+    beyond = reach * (_highest(hits[1:], misses[1:], heavy) - middle)
+    # Rows come whole, which matters where few are left: hence half a row more.
+    return np.minimum((unseen[1] * middle).sum(axis=0) + np.hypot(*beyond) + heavy / 2, unseen[1].sum(axis=0))
 
 
 def _highest(hits: np.ndarray, misses: np.ndarray, heavy: np.ndarray) -> np.ndarray:
