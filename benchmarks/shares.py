@@ -64,11 +64,23 @@ def main() -> None:
     options, registry, coverage, figures = arguments.parse_args(), Registry.with_plugins(()), [], {}
     for name, split in SETS.items():
         layout = Layout(split=split)
-        model = train_model(Chain.resolve(registry), registry, read_labelled([options.data / name / "train.csv"], layout))
+        model = train_model(
+            Chain.resolve(registry), registry, read_labelled([options.data / name / "train.csv"], layout)
+        )
         test = read_labelled([options.data / name / "test.csv"], layout, like=model.labels)
         lines, figures[name] = measure(model.numbers(test.texts), test.targets, len(test.labels), options.draws)
         coverage.append([name, f"{len(test):,}", len(test.labels), *lines])
-    headers = ["Set", "Rows", "Codes", "Plain", "Weights", "Weights by code", "Useless model", "Population", "Difference"]
+    headers = [
+        "Set",
+        "Rows",
+        "Codes",
+        "Plain",
+        "Weights",
+        "Weights by code",
+        "Useless model",
+        "Population",
+        "Difference",
+    ]
     write_section("shares.md", "coverage", markdown_table(headers, coverage))
     figures["the codes of the first three"] = np.hstack(list(figures.values())[:3])
     widths = [

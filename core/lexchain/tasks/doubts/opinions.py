@@ -17,7 +17,7 @@ from lexchain.errors import LexchainError, NoFeaturesError
 from lexchain.runtime import progress
 from lexchain.runtime.threads import thread_map
 
-#: The odds against a label grow by this power of how unusually often others make the same swap.
+#: The odds against a label grow by at most this power of how unusually often others make the same swap.
 HABIT = 0.4
 #: Swaps that any two classes are credited with, so that one or two make no habit.
 CHANCE_SWAPS = 3
@@ -113,16 +113,19 @@ def _of_codes(answers: Answers, targets: np.ndarray, predictor: Predictor, choos
 
 def _log_odds(measures: np.ndarray, answers: np.ndarray, targets: np.ndarray, texts: np.ndarray) -> np.ndarray:
     """A label is doubtful if another class is well ahead of it and of the rest, and often swapped for it."""
-    _, gap, rivals, clear = measures
+    lead, gap, rivals, clear = measures
     unit = np.abs(clear).mean() or 1.0
     # Where the label is one of the best two, the share of agreement tells what a lead is worth.
     close = firsts(texts)
     close = close[gap[close] == clear[close]][:20_000]
     slope = max(0.5, fit_logistic(np.abs(gap[close, None]) / unit, gap[close] < 0)[1][0]) if len(close) else 0.5
-    odds = slope * (gap + clear) / 2 / unit
+    # The surest disagreements show how labels go wrong here: to a text's runner-up, at random, or in between, by habit.
+    slips = (gap > 0) & (lead >= np.sort(lead)[len(lead) * 3 // 4])
+    near = ((gap == clear)[slips].sum() + 1) / (slips.sum() + 3)
+    odds = slope * (gap + min(1.5 * near, 1) * (clear - gap)) / unit
     rivals, classes = rivals.astype(np.int64), max(answers.max(), targets.max(), int(rivals.max())) + 1
     once = 1 / np.bincount(texts)[texts]
     swaps, pairs = (odds > 1) * once, np.unique_inverse(rivals * classes + targets)[1]
     by_chance = swaps.sum() / once.sum() * np.bincount(answers, once, classes)[rivals] / max(1, classes - 1)
     others = np.bincount(pairs, swaps)[pairs] - (odds > 1)
-    return odds + HABIT * np.log((others.clip(0) + CHANCE_SWAPS) / (by_chance + CHANCE_SWAPS))
+    return odds + HABIT * 4 * near * (1 - near) * np.log((others.clip(0) + CHANCE_SWAPS) / (by_chance + CHANCE_SWAPS))
