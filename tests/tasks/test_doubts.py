@@ -1,6 +1,5 @@
 import json
 
-import numpy as np
 import polars as pl
 import pytest
 from sklearn.metrics import average_precision_score

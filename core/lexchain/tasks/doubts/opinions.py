@@ -71,12 +71,16 @@ class Opinions:
         against = measures[1] if several else _log_odds(measures, answers, rows.targets[:judged], texts)
         return cls(answers, measures[0], against)
 
-    def surest(self, texts: np.ndarray) -> np.ndarray:
+    def surest(self, texts: np.ndarray, of_each_class: bool = False) -> np.ndarray:
         """The rows of the texts where a model is so seldom wrong that a disagreement is taken for a wrong label."""
         distinct = firsts(texts)
-        count = max(1, len(distinct) // 10, min(len(distinct) // 4, 1000))
-        chosen = distinct[np.argsort(-self.sureness[distinct], kind="stable")[:count]]
-        return np.isin(texts, texts[chosen])
+        ranked = distinct[np.argsort(-self.sureness[distinct], kind="stable")]
+        if of_each_class:
+            ranked = ranked[np.argsort(self.answers[ranked], kind="stable")]
+            classes = self.answers[ranked]
+            place = (np.arange(len(ranked)) - np.searchsorted(classes, classes) + 1) / np.bincount(classes)[classes]
+            ranked = ranked[np.argsort(place, kind="stable")]
+        return np.isin(texts, texts[ranked[: max(1, len(ranked) // 10, min(len(ranked) // 4, 1000))]])
 
     def differs(self, targets: np.ndarray) -> np.ndarray:
         return ~Labels.right(self.answers, targets)

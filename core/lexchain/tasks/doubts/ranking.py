@@ -84,7 +84,8 @@ def _weigh(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's doubt, and the label to suggest."""
     once, versions = 1 / np.bincount(texts)[texts], _versions(texts, rows.targets)
-    sure = opinions.surest(texts) * once
+    # A class with many wrong labels gets no sure answers, and must not be overlooked for that.
+    sure = opinions.surest(texts, of_each_class=not rows.labels.several) * once
     slips = sure * opinions.differs(rows.targets)
     rate, odds = (slips.sum() + 0.5) / (sure.sum() + 1), SHARPNESS * opinions.against
     if coders is not None:
