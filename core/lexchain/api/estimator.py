@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
-from lexchain.api.inputs import as_book, as_dataset, as_names, as_polars, as_rows
+from lexchain.api.inputs import as_book, as_dataset, as_names, as_polars, as_rows, notice_joined
 from lexchain.api.shares import shares
 from lexchain.data.dataset import Dataset, Headers
 from lexchain.data.texts import Texts
@@ -118,6 +118,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         if X is None:
             X, y = {name: [] for name in ("text", *headers.context)}, []
         rows = Dataset.of(as_rows(X, headers), y, groups, weights=sample_weight, train_only=train_only, book=book)
+        notice_joined(rows.labels)
         model = train_model(
             chain,
             registry,

@@ -87,7 +87,7 @@ def train(
         slots,
         defaults,
         effort=effort,
-        encoder=encoder[0] if encoder and len(encoder) == 1 else encoder,
+        encoder=encoder,
         also=also,
         seed=seed,
     )

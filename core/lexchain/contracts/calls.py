@@ -130,8 +130,8 @@ def similarity(measure: Measure, wordnet: "WordNet", a: np.ndarray, b: np.ndarra
 def fit(classifier: Classifier, features: Features, labels: np.ndarray, weights: np.ndarray | None = None) -> None:
     if weights is not None and not classifier.takes_weights:
         raise LexchainError(
-            f"The classifier {name_of(classifier)!r} cannot take row weights, which weighing, balancing and learning "
-            "from unlabelled texts need. Drop those, or choose another, such as svm."
+            f"The classifier {name_of(classifier)!r} cannot take row weights, which weighing and balancing need. "
+            "Drop those, or choose another, such as svm."
         )
     with blaming(classifier):
         classifier.fit(features, labels, **({} if weights is None else {"weights": weights}))

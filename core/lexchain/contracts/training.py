@@ -141,7 +141,7 @@ class Training:
                 classifier = classifier if classifier.takes_several else AgainstRest(classifier=classifier)
             else:
                 seen, labels = np.unique_inverse(self.labels)
-            if len(seen) < 2:
+            if len(seen) < (1 if self.dataset.labels.several else 2):
                 raise NoFeaturesError("The training rows hold one class only, and at least two are needed.")
             representation, features = self.represent()
             calls.fit(classifier, features, labels, self.dataset.weights)

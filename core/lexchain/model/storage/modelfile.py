@@ -158,5 +158,9 @@ def _check(parts: dict[str, Any]) -> None:
         raise ValueError("its classes are not a list of distinct labels")
     if len({type(label) for label in classes.tolist()}) > 1:
         raise ValueError("its classes are of several types")
-    if seen.dtype.kind != "i" or len(seen) < 2 or not np.array_equal(seen, np.intersect1d(seen, range(len(classes)))):
+    if (
+        seen.dtype.kind != "i"
+        or len(seen) < 1 + (parts["always"] is None)
+        or not np.array_equal(seen, np.intersect1d(seen, range(len(classes))))
+    ):
         raise ValueError("its classifier answers with classes that do not exist")
