@@ -109,11 +109,12 @@ def shares_of(
     parts = {} if groups is None else _grouped(tally, groups)
     pairs = list(combinations(parts, 2) if len(parts) <= ALL_PAIRS else pairwise(parts))
     frames = []
+    wholes: list[tuple[str | None, Tally]] = [(None, tally), *parts.items()]
     for level, codes, numbers in _levels(labels):
         entries = (labels.book and labels.book.find(code) for code in codes)
         names = [entry.name if entry and entry.name not in ("", entry.code) else None for entry in entries]
         found: dict[tuple[str | None, str | None], tuple[Estimate, np.ndarray]] = {}
-        for group, part in {None: tally, **parts}.items():
+        for group, part in wholes:
             part = part.merged(numbers) if level else part
             counted, unknown = part.counted(), np.full(len(codes), np.nan)
             estimate = part.corrected(population) if is_corrected else Estimate(counted, unknown, unknown)
