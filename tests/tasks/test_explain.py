@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexchain import LexchainError, TextClassifier
-from lexchain.gate.drift import Evidence
-from lexchain.gate.promise import Promise
+from lexchain.data.dataset import Dataset
 from lexchain.gate.target import Target
+from lexchain.model.calibration import from_sample
 from lexchain.model.model import Model
 from lexchain.model.storage import save_model
 from lexchain.plugin import Classifier, Representation, Tokenizer
@@ -64,7 +64,8 @@ class Fixed(Classifier):
 
 
 def test_effects_worked_by_hand_for_a_third_party_chain():
-    model = train(["bad", "good", "!"] * 3, [10, 20, 30] * 3, representation=Moods(), classifier=Fixed())
+    texts = [f"{cue} {letter}" for letter in "abcde" for cue in ("bad", "good", "!")]
+    model = train(texts, [10, 20, 30] * 5, representation=Moods(), classifier=Fixed())
     result = explain(model, "good, good and bad!")
     assert (result.predicted, result.runner_up) == (20, 10)
     # The scores are -35, -31.5 and -36, so the lead is 3.75. Without "good" it is -17.5 + 17.25.
@@ -214,12 +215,12 @@ def test_the_report_says_when_it_has_no_words(cli, model_file, text, said):
 
 
 def promised(model, right):
-    """The model with a promise from 200 rows of confidence 0.9 that are right, and 200 of 0.8 that are wrong."""
-    steps = np.repeat([9000, 8000], 200)
-    wrong = (steps < 9000) | (not right)
-    return replace(
-        model, promise=Promise.calibrate(steps, wrong, Evidence.of(steps, steps), Target(0.05, 0.95), "file")
-    )
+    """The model with a promise from new texts that it is sure of, and whose labels are all right or all wrong."""
+    texts = [f"I want to return the coat for a refund {number}" for number in range(200)]
+    rows = Dataset.of(texts, ["returns" if right else "delivery"] * len(texts), like=model.labels)
+    promise = from_sample(model, rows, Target(0.05, 0.95))
+    terms = promise.terms.model_copy(update={"threshold": 0.85}) if right else promise.terms
+    return replace(model, promise=replace(promise, terms=terms))
 
 
 @pytest.mark.parametrize(

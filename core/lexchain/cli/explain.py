@@ -125,8 +125,7 @@ def _bar(word: "Word", label: object, width: int, strongest: float, colour: str)
     bar = "#" * round(BAR_WIDTH * abs(word.effect) / strongest)
     line = _line("  ") + name + _line(f"  {word.effect:+7.3f}  ") + _line(bar, colour)
     if word.label_without != label:
-        line += _line(
-            f"{'':{BAR_WIDTH - len(bar)}}  without it: {'no code' if word.label_without is None else word.label_without}"
-        )
+        instead = "no code" if word.label_without is None else word.label_without
+        line += _line(f"{'':{BAR_WIDTH - len(bar)}}  without it: {instead}")
     line.rstrip()
     return line

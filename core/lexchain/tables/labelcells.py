@@ -71,10 +71,12 @@ def _are_marks(codes: Sequence[str], columns: Sequence[list[str]]) -> bool:
     # A list of codes repeats none, while a scale such as 1 for yes and 2 for no does all the time.
     is_scale = len(counts) < len(columns) and 2 * sum(len(set(row)) < len(row) for row in filled) > len(columns[0])
     if is_scale or (no and 2 * sum(others.values()) < yes):
-        cells = (
-            (row, code, cell) for code, column in zip(codes, columns, strict=True) for row, cell in enumerate(column)
+        row, code, cell = min(
+            (row, code, cell)
+            for code, column in zip(codes, columns, strict=True)
+            for row, cell in enumerate(column)
+            if cell.lower() in others
         )
-        row, code, cell = min(found for found in cells if found[2].lower() in others)
         raise LexchainError(
             f"The label columns seem to say yes or no for each code, but row {row + 1:,} has {cell!r} for the code "
             f"{code!r}. Write 1 where a code applies, and 0 or nothing where it does not."

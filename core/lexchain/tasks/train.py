@@ -1,9 +1,11 @@
 """Training as a user asks for it: with a code book, class weights, other columns or unlabelled texts."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -19,11 +21,13 @@ from lexchain.model.model import Model
 from lexchain.model.overrules import Rules
 from lexchain.registry.chain import Chain
 from lexchain.registry.registry import Registry
-from lexchain.tasks.lessons import teacher, with_lessons
+from lexchain.tasks.lessons import check_taught, teacher, with_lessons
 
 log = logging.getLogger("lexchain")
 
 GUESS = "No random sample of labelled rows backs its confidence, which is a guess. Use `sample` and `certify`."
+#: One word or address, or a few words and then a number, but no fraction.
+_IDENTIFIER = re.compile(r"(?!-?\d*[.,]\d+$)(\S*[\d@]\S*|[!-~]+|(\S+ ){1,3}\S*\d)")
 
 
 def train_model(
@@ -38,9 +42,12 @@ def train_model(
     class_weight: str | Mapping[Any, float] | None = None,
 ) -> Model:
     _notice_odd_context(rows)
-    rows = weighed(with_lessons(without_rules(rows)), class_weight)
-    teach = teacher(registry, unlabelled, seed) if unlabelled else None
-    return fitting.train(chain, registry, rows, seed, target=target, calibration=calibration, teach=teach)
+    check_taught(rows := with_lessons(without_rules(rows)))
+    settings: dict[str, Any] = {"target": target, "calibration": calibration}
+    if not unlabelled:
+        return fitting.train(chain, registry, weighed(rows, class_weight), seed, **settings)
+    teach = teacher(registry, unlabelled, seed)
+    return fitting.train(chain, registry, rows, seed, teach=lambda *of: weighed(teach(*of), class_weight), **settings)
 
 
 def without_rules(rows: Dataset) -> Dataset:
@@ -63,7 +70,7 @@ def weighed(rows: Dataset, class_weight: str | Mapping[Any, float] | None) -> Da
     elif isinstance(class_weight, Mapping):
         factors = np.ones(len(rows.labels))
         for label, factor in class_weight.items():
-            if rows.labels.find(label) == NONE or not 0 < factor < np.inf:
+            if rows.labels.find(label) == NONE or not (isinstance(factor, Real) and 0 < float(factor) < np.inf):
                 raise LexchainError(f"class_weight needs classes and numbers above 0, not {label!r}: {factor!r}.")
             factors[rows.labels.find(label)] = factor
     else:
@@ -72,13 +79,17 @@ def weighed(rows: Dataset, class_weight: str | Mapping[Any, float] | None) -> Da
     return replace(rows, weights=weights / weights.mean())
 
 
+def _is_identifier(cells: list[str], values: list[str]) -> bool:
+    """Nearly all differ, and they are neither measurements nor prose."""
+    alike = sum(bool(_IDENTIFIER.fullmatch(value)) for value in values)
+    return len(values) > 25 and alike > 0.9 * len(cells)
+
+
 def _notice_odd_context(rows: Dataset) -> None:
     answers = codesets.signatures(rows.targets).tolist()
     for name, cells in rows.texts.columns.items() if len(rows) >= 30 else ():
         counts = Counter(cells)
-        if len(counts) > 0.95 * len(rows) and not any(
-            " " in cell or "." in cell[:-1] and "@" not in cell for cell in counts
-        ):
+        if _is_identifier([cell for cell in cells if cell], list(filter(None, counts))):
             log.warning(f"The context {name!r} looks like an identifier: nearly every row has its own value. Drop it.")
             continue
         pairs = Counter(zip(cells, answers, strict=True))

@@ -8,6 +8,7 @@ from lexchain_builtin.classifiers._nearest import inverse_lengths
 
 # Similarities are computed for this many pairs of texts at a time.
 PAIRS_AT_ONCE = 2**22
+TRACE = np.float32(1e-6)
 
 
 class Knn(Classifier):
@@ -29,8 +30,8 @@ class Knn(Classifier):
         rows, classes = np.nonzero(labels) if labels.ndim == 2 else (np.arange(len(labels)), labels)
         self.votes_ = csr_array((weights[rows].astype(np.float32), (rows, classes)), (len(labels), classes.max() + 1))
         self.shares_ = (self.votes_.sum(axis=0) / weights.sum()).astype(np.float32)
-        # With several codes, a neighbour also votes against those that it lacks.
-        self.against_ = (weights / 2 * (labels.ndim == 2)).astype(np.float32)
+        # With several codes, a score is the code's share of all votes, less a half.
+        self.voters_ = (weights * (labels.ndim == 2)).astype(np.float32)
 
     @classmethod
     def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
@@ -38,7 +39,7 @@ class Knn(Classifier):
 
         labels, ones = state["labels_"], np.ones(len(state.pop("labels_")), np.float32)
         state["votes_"] = csr_array((ones, (np.arange(len(ones)), labels)), (len(ones), len(state["shares_"])))
-        state["against_"] = 0 * ones
+        state["voters_"] = 0 * ones
 
     def neighbours(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
         """Rows x k: the nearest training rows, nearest first, and their cosines. Ties go to the earlier row."""
@@ -56,6 +57,9 @@ class Knn(Classifier):
 
         nearest, cosines = self.neighbours(features)
         says, offsets = cosines.clip(0) / self.k, np.arange(len(nearest) + 1) * nearest.shape[1]
-        votes = csr_array((says.ravel(), nearest.ravel(), offsets), (len(nearest), len(self.against_))) @ self.votes_
+        votes = csr_array((says.ravel(), nearest.ravel(), offsets), (len(nearest), len(self.voters_))) @ self.votes_
         # A trace of each class's share decides where no neighbour is alike.
-        return votes.toarray() - (says * self.against_[nearest]).sum(axis=1)[:, None] + self.shares_ * np.float32(1e-6)
+        scores = votes.toarray() + self.shares_ * TRACE
+        if not self.voters_.any():
+            return scores
+        return scores / ((says * self.voters_[nearest]).sum(axis=1)[:, None] + TRACE) - np.float32(0.5)
