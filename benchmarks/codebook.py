@@ -92,7 +92,7 @@ if __name__ == "__main__":
     arguments = parser(__doc__)
     parts = {
         "names": lambda: from_names(given.data, "names", (*EVEN, "nhs_fft", "msha_body_part"), None),
-        "encoder": lambda: from_names(given.data, "encoder", (*EVEN, "nhs_fft"), ENCODER),
+        "encoder": lambda: from_names(given.data, "encoder", EVEN, ENCODER),
         "few": lambda: few_rows(given.data, given.seeds),
         "full": lambda: full(given.data),
         "context": lambda: context(given.data),

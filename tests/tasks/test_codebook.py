@@ -24,8 +24,9 @@ BOOK = {
 
 
 @pytest.fixture
-def book(write_csv):
-    return write_csv("codes.csv", **BOOK)
+def book(tmp_path):
+    pd.DataFrame(BOOK).to_csv(tmp_path / "codes.csv", index=False)
+    return tmp_path / "codes.csv"
 
 
 @pytest.fixture
@@ -168,7 +169,7 @@ def test_the_first_ranking_is_by_the_cosine_about_the_mean(monkeypatch):
 
 def test_such_a_model_can_be_certified_also_with_several_codes(cli, write_csv, tmp_path):
     book, texts, codes = topics(1500, 0)
-    book, answers = write_csv("codes.csv", **book), write_csv("answers.csv", text=texts)
+    book, answers = write_csv("codes.csv", code=book["code"], title=book["name"]), write_csv("answers.csv", text=texts)
     for flags in [], ["--split", "|"]:
         assert cli("train", "--codebook", book, "--unlabelled", answers, *flags, "-o", tmp_path / "model").code == 0
         drawn = (model := load(tmp_path / "model")).sample(texts, 300)

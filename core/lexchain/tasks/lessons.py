@@ -1,7 +1,6 @@
 """Rows that only teach: a code book's own words, and unlabelled texts under the codes that they lie nearest to."""
 
 import logging
-from dataclasses import replace
 
 import numpy as np
 
@@ -24,10 +23,8 @@ log = logging.getLogger("lexchain")
 MOST_TEXTS = 20_000
 TEXTS_PER_CODE = 20
 #: The share of a code's unlabelled texts that teach it, the clearest first. It halves at this many labelled rows.
-CLEAREST = 0.8
+CLEAREST = 0.9
 HALVING_ROWS = 10
-#: With fewer labelled rows than this for the average code, none can back a confidence.
-WELL_KNOWN = 20
 
 
 def with_lessons(rows: Dataset) -> Dataset:
@@ -77,9 +74,6 @@ def teacher(registry: Registry, unlabelled: Texts, seed: int) -> Teach:
             ranking = sort_rows(features, known)
         labelled = np.bincount(numbers, rows.places[places] >= 0)
         kept = _clearest(ranking, CLEAREST / (1 + labelled / HALVING_ROWS))
-        if labelled.mean() < WELL_KNOWN:
-            # Each of so few rows has shaped the added ones, so none is new to a fold.
-            rows = replace(rows, train_only=np.ones(len(rows), bool))
         return _with(rows, texts.take(kept), taught[ranking.codes[kept, 0]])
 
     return teach

@@ -13,18 +13,19 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 ROUNDS = 4
-#: A row is shared among this many codes at most, and softly by this share of the spread of all scores.
+EVEN_ROUNDS = 8
+#: A row is shared among this many codes at most, and softly by this share of the usual range of their scores.
 CANDIDATES = 8
-SOFTNESS = 0.25
+SOFTNESS = 0.07
 SCORES_AT_ONCE = 2**24
 #: How firmly one known row holds its code's vector, from loose to firm. About this many more halve its freedom.
 HOLDS = (0.3, 0.75)
 HALVING_ROWS = 6
-#: A hold will do if it keeps this share of the answers that were clear before anything moved.
-LEAST_KEPT = 0.8
+#: A hold will do if it keeps this share of the first answers, each weighed by how clear it was.
+LEAST_KEPT = 0.85
 #: Codes whose sizes diverge less than this from equal ones are drawn this far towards them.
 MOST_UNEVENNESS = 0.2
-EVENNESS = 0.9
+EVENNESS = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +50,16 @@ class Ranking:
         return float((sizes * np.log(sizes * width)).sum())
 
     def evened(self, width: int) -> "Ranking":
-        """With a bonus for the codes that get few rows: Sinkhorn's scaling, held back a little."""
-        bonus, odds = np.zeros(width), np.exp(self.scores - self.scores[:, :1])
+        """With a bonus for the codes that get few rows: Sinkhorn's scaling, held back a little.
+
+        The shares can then be twice as soft, since no code can swallow the others.
+        """
+        bonus, odds = np.zeros(width), np.exp((self.scores - self.scores[:, :1]) / 2)
         for _ in range(8):
             shares = odds * np.exp(bonus)[self.codes]
             sizes = np.bincount(self.codes.ravel(), (shares / shares.sum(axis=1, keepdims=True)).ravel(), width)
             bonus = EVENNESS * (bonus - np.log((sizes + 1) / (len(odds) / width + 1)))
-        order, scores = highest(self.scores + bonus[self.codes], CANDIDATES)
+        order, scores = highest(self.scores / 2 + bonus[self.codes], CANDIDATES)
         return Ranking(np.take_along_axis(self.codes, order, axis=1), scores)
 
 
@@ -68,18 +72,17 @@ def sort_rows(features: Features, known: "csr_array") -> Ranking:
     space, width = _Space(features, known), known.shape[0]
     first = space.rank(space.anchors)
     looseness = (1 + HALVING_ROWS) / (np.diff(known.indptr) + HALVING_ROWS)
-    clear = first.leads >= np.median(first.leads)
 
     def settle(hold: float, evenly: bool) -> Ranking:
         ranking, holds = first.evened(width) if evenly else first, 1 - (1 - hold) * looseness
-        for _ in range(ROUNDS * (1 + evenly)):
+        for _ in range(EVEN_ROUNDS if evenly else ROUNDS):
             ranking = space.rank(_scaled(space.anchors, holds) + _scaled(space.directions(ranking), 1 - holds))
             ranking = ranking.evened(width) if evenly else ranking
         return ranking
 
     for hold in HOLDS:
         ranking = settle(hold, evenly=False)
-        if (ranking.codes[:, 0] == first.codes[:, 0])[clear].mean() >= LEAST_KEPT:
+        if first.leads[ranking.codes[:, 0] == first.codes[:, 0]].sum() >= LEAST_KEPT * first.leads.sum():
             is_even = hold == HOLDS[0] and ranking.unevenness(width) < MOST_UNEVENNESS
             return settle(hold, evenly=True) if is_even else ranking
     return first
@@ -119,9 +122,9 @@ class _Space:
             rows = slice(start, start + step)
             scores = (self._rows if step >= len(self._rows) else self._rows[rows]) @ weights
             scores -= self._along_mean[rows, None] * counts + constant
-            parts.append((*highest(scores, CANDIDATES), np.einsum("ij,ij->i", scores, scores)))
-        codes, scores, squares = map(np.concatenate, zip(*parts, strict=True))
-        spread = np.sqrt(squares.mean(dtype=np.float64) / len(counts))
+            parts.append(highest(scores, CANDIDATES))
+        codes, scores = map(np.concatenate, zip(*parts, strict=True))
+        spread = np.ptp(scores, axis=1).mean(dtype=np.float64)
         return Ranking(codes, scores.astype(np.float64) / (SOFTNESS * spread or 1))
 
     def _of_length_one(self, directions: "csr_array") -> "csr_array":
