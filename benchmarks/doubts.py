@@ -14,8 +14,6 @@ from common import markdown_table, parser, read_set, write_section
 from generated import write_generated
 
 import lexchain
-from lexchain.data.dataset import Dataset
-from lexchain.tasks.doubts.advice import advice
 
 
 def peer(texts: list[str], labels: np.ndarray) -> np.ndarray:
@@ -59,23 +57,6 @@ def ranking(data: Path) -> str:
     return markdown_table(["Labels", "lexchain", "cleanlab", "cleanlab, by margin", "Wrong", "Our estimate"], lines)
 
 
-def advising(data: Path) -> str:
-    lines = []
-    for name, size in [("banking77", 300), ("banking77", 3000), ("trec6", 500), ("trec6", 3000), ("hwu64", 1000)]:
-        (texts, labels), line = read_set(data, name), []
-        for noise in (0, 0.15):
-            said = []
-            for random in map(np.random.default_rng, range(3)):
-                drawn = random.permutation(len(texts))[:size]
-                given = np.where(random.random(size) < noise, random.permutation(drawn), drawn)
-                rows = Dataset.of([texts[row] for row in drawn], [labels[row] for row in given])
-                model = lexchain.TextClassifier(max_error=0.05).fit(rows.texts, rows.labels.classes[rows.targets])
-                said.append({"": "promise", "More": "rows", "Clea": "labels"}[advice(model.model_, rows)[:4]])
-            line.append(", ".join(said))
-        lines.append([name, f"{size:,}", *line])
-    return markdown_table(["Set", "Rows", "Labels as they are", "15% of labels drawn at random"], lines)
-
-
 def cost(_: Path) -> str:
     def seconds(*words: object) -> float:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -92,7 +73,7 @@ def cost(_: Path) -> str:
 
 
 def main() -> None:
-    sections, arguments = {"ranking": ranking, "advice": advising, "cost": cost}, parser(__doc__)
+    sections, arguments = {"ranking": ranking, "cost": cost}, parser(__doc__)
     arguments.add_argument("--only", choices=sections)
     options = arguments.parse_args()
     logging.getLogger("lexchain").setLevel(logging.ERROR)

@@ -22,8 +22,6 @@ from lexchain.tasks.lessons import with_lessons
 DEFAULTS = {"classifier": "ensemble([svm(C=0.2), nb], weights=[1, 0.5])"}
 #: Up to this many rows get ten folds. More get fewer, down to three.
 FEW_ROWS = 15_000
-#: More rows than this get no second round, which would double a long wait.
-MANY_ROWS = 50_000
 #: The second round learns without the most doubtful rows, but from at least this share.
 LEAST_KEPT = 0.8
 #: Wrong labels blunt the chain's odds, and this power restores them.
@@ -70,7 +68,7 @@ def find_doubts(
     texts = np.unique_inverse(text_keys(rows.texts.with_context()) if rows.texts.columns else rows.keys)[1]
     folds = 3 if training.costly else int(np.clip(10 * FEW_ROWS // len(rows), 3, 10))
     opinions = Opinions.of(training, len(rows), folds, 0)
-    if not training.costly and len(rows) <= MANY_ROWS:
+    if not training.costly:
         doubt = _weigh(opinions, rows, texts, coders)[0]
         share = min(doubt.mean(), 1 - LEAST_KEPT)
         teaching = np.ones(len(fitting_rows), bool)
