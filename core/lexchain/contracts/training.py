@@ -41,7 +41,11 @@ class Trial:
     answers: Answers
     labels: np.ndarray
     targets: np.ndarray
-    predictor: Predictor
+
+    @property
+    def predictor(self) -> Predictor:
+        """Fitted again on first use, since keeping that of every fold would take much memory."""
+        return self.training.fit()
 
     @property
     def right(self) -> np.ndarray:
@@ -124,30 +128,28 @@ class Training:
             if chooser:
                 trial.training._once("chooser", lambda: chooser)
                 answers = replace(trial.answers, choice=chooser.choose(trial.answers.scores))
-                trial = replace(trial, answers=answers, predictor=replace(trial.predictor, chooser=chooser))
+                trial = replace(trial, answers=answers)
             return [use(trial)]
 
         return [result for results in thread_map(run, range(runs)) for result in results]
 
     def _scorer(self) -> Predictor:
-        def work() -> Predictor:
-            classifier, always = self.classifier.fresh(), None
-            if self.dataset.labels.several:
-                counts = np.bincount(codesets.pairs(self.dataset.targets)[1], minlength=self.class_count)
-                always, seen = (
-                    np.flatnonzero(mask) for mask in (counts == len(self.corpus), counts % len(self.corpus))
-                )
-                labels = codesets.as_matrix(self.dataset.targets, self.class_count)[:, seen]
-                classifier = classifier if classifier.takes_several else AgainstRest(classifier=classifier)
-            else:
-                seen, labels = np.unique_inverse(self.labels)
-            if len(seen) < (1 if self.dataset.labels.several else 2):
-                raise NoFeaturesError("The training rows hold one class only, and at least two are needed.")
-            representation, features = self.represent()
-            calls.fit(classifier, features, labels, self.dataset.weights)
-            return Predictor(representation, classifier, features.shape[1], seen, self.class_count, always)
+        return self._once("scorer", self._new_scorer)
 
-        return self._once("scorer", work)
+    def _new_scorer(self) -> Predictor:
+        classifier, always = self.classifier.fresh(), None
+        if self.dataset.labels.several:
+            counts = np.bincount(codesets.pairs(self.dataset.targets)[1], minlength=self.class_count)
+            always, seen = (np.flatnonzero(mask) for mask in (counts == len(self.corpus), counts % len(self.corpus)))
+            labels = codesets.as_matrix(self.dataset.targets, self.class_count)[:, seen]
+            classifier = classifier if classifier.takes_several else AgainstRest(classifier=classifier)
+        else:
+            seen, labels = np.unique_inverse(self.labels)
+        if len(seen) < (1 if self.dataset.labels.several else 2):
+            raise NoFeaturesError("The training rows hold one class only, and at least two are needed.")
+        representation, features = self.represent()
+        calls.fit(classifier, features, labels, self.dataset.weights)
+        return Predictor(representation, classifier, features.shape[1], seen, self.class_count, always)
 
     def _chooser(self) -> Chooser | None:
         def work() -> Chooser:
@@ -167,11 +169,11 @@ class Training:
                 return None
             training = self.take(split.train)
             try:
-                predictor = training._scorer()
+                predictor = training._scorer() if self.costly else training._new_scorer()
             except NoFeaturesError:
                 return None
             answers = predictor.answer(self.corpus.take(rows))
-            return Trial(training, rows, answers, self.labels[rows], self.dataset.targets[rows], predictor)
+            return Trial(training, rows, answers, self.labels[rows], self.dataset.targets[rows])
 
         return self._once((folds, fold), work)
 
