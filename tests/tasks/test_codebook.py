@@ -62,7 +62,7 @@ def test_a_heading_is_a_class_only_if_rows_use_it():
 
 
 def test_a_label_outside_the_book_names_its_row_and_the_nearest_code(book, cli, write_csv, tmp_path):
-    data = write_csv("data.csv", text=["plums", "", "toast"], label=["11", "", "Braed"])
+    data = write_csv("data.csv", text=["plums", "uncoded", "toast"], label=["11", "", "Braed"])
     done = cli("train", data, "--codebook", book, "-o", tmp_path / "model")
     assert done.code == 2 and "row 3" in done.err and "'12' (Bread)" in done.err
 

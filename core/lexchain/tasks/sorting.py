@@ -24,7 +24,7 @@ HALVING_ROWS = 6
 #: A hold will do if it keeps this share of the first answers, each weighed by how clear it was.
 LEAST_KEPT = 0.85
 #: Codes whose sizes diverge less than this from equal ones are drawn this far towards them.
-MOST_UNEVENNESS = 0.2
+MOST_UNEVENNESS = 0.26
 EVENNESS = 0.95
 
 
@@ -43,6 +43,11 @@ class Ranking:
     def shares(self) -> np.ndarray:
         shares = np.exp(self.scores - self.scores[:, :1])
         return shares / shares.sum(axis=1, keepdims=True)
+
+    @property
+    def clarity(self) -> np.ndarray:
+        """From 0 for a row that could go either way to 1 for a clear one."""
+        return np.minimum(1, self.leads * self.leads.sum() / (np.square(self.leads).sum() or 1))
 
     def unevenness(self, width: int) -> float:
         """The Kullback-Leibler divergence of the codes' sizes from equal ones."""
@@ -76,7 +81,9 @@ def sort_rows(features: Features, known: "csr_array") -> Ranking:
     def settle(hold: float, evenly: bool) -> Ranking:
         ranking, holds = first.evened(width) if evenly else first, 1 - (1 - hold) * looseness
         for _ in range(EVEN_ROUNDS if evenly else ROUNDS):
-            ranking = space.rank(_scaled(space.anchors, holds) + _scaled(space.directions(ranking), 1 - holds))
+            # Unless sizes are held equal, a rare code would be carried off by a common one's unclear rows.
+            directions = space.directions(ranking, np.ones(len(first.codes)) if evenly else ranking.clarity)
+            ranking = space.rank(_scaled(space.anchors, holds) + _scaled(directions, 1 - holds))
             ranking = ranking.evened(width) if evenly else ranking
         return ranking
 
@@ -103,13 +110,13 @@ class _Space:
         self._known = _sums(features[: known.shape[1]], known)
         self.anchors = self._of_length_one(self._known)
 
-    def directions(self, ranking: Ranking) -> "csr_array":
+    def directions(self, ranking: Ranking, weights: np.ndarray) -> "csr_array":
         """Towards each code's known rows and those that the ranking gives it."""
         from scipy.sparse import csr_array
 
         shares = ranking.shares
         rows, places = (shares > 0.05).nonzero()
-        cells = shares[rows, places].astype(np.float32), (ranking.codes[rows, places], rows)
+        cells = (shares[rows, places] * weights[rows]).astype(np.float32), (ranking.codes[rows, places], rows)
         members = csr_array(cells, (self._known.shape[0], len(shares)))
         return self._of_length_one(self._known + _sums(self._rows, members))
 
