@@ -92,7 +92,13 @@ def test_tiny_tables_are_ranked_or_refused():
 
 @pytest.mark.parametrize(
     ("count", "on_topic", "noise", "said"),
-    [(60, 0.9, 0, "More rows"), (300, 0.5, 0, "More rows"), (2000, 0.9, 0.2, "Cleaner labels"), (2000, 0.9, 0, "")],
+    [
+        (60, 0.9, 0, "More rows"),
+        (300, 0.5, 0, "More rows"),
+        (2000, 0.9, 0.2, "Cleaner labels"),
+        (2000, 0.9, 0, ""),
+        (400, 0.1, 0, "More rows or a better chain"),
+    ],
 )
 def test_a_failed_promise_says_what_would_help(rows, count, on_topic, noise, said):
     texts, labels = rows(count, on_topic=on_topic)

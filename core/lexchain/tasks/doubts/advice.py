@@ -19,6 +19,11 @@ MOST_TEXTS = 10_000
 LEAST_TEXTS = 200
 #: The error is still falling if a quarter of the rows leaves it this many times, or this much, higher.
 FALLING = (1.5, 0.08)
+#: A model's own errors grow as it gets less sure, and wrong labels do not.
+#: The error is flat if the surer half of the answers has less than this many times that of the surest.
+FLAT = 1.4
+#: Above this error, a hard task and poor labels look alike.
+MURKY = 0.2
 
 
 def advice(model: Model, rows: Dataset) -> str:
@@ -41,17 +46,30 @@ def advice(model: Model, rows: Dataset) -> str:
         if training.costly:
             return ""
         places = np.arange(len(training.corpus))
-        now, before = (
-            _surest_error(Opinions.of(training, len(rows), FOLDS, 0, teaching), rows)
+        whole, quarter = (
+            Opinions.of(training, len(rows), FOLDS, 0, teaching)
             for teaching in (None, (places % 4 == 0) | (places >= len(rows)))
         )
     except LexchainError:
         return ""
+    now, before = _surest_error(whole, rows), _surest_error(quarter, rows)
     found = f"{now:.1%} of the model's surest answers differ from their label"
     if now <= terms.max_error / 2:
         return f"More rows would help: only {found}, so the labels are clean enough."
+    if now > MURKY:
+        return (
+            f"More rows or a better chain would help, or else cleaner labels: {found}, which is too many to tell. "
+            "If the first rows that `lexchain doubts` lists are wrong, it is the labels."
+        )
     if before >= min(now * FALLING[0], now + FALLING[1]):
-        return f"More rows would help: {found}, down from {before:.1%} with a quarter of the rows."
+        found += f", down from {before:.1%} with a quarter of the rows"
+        surer_half = whole.differs(rows.targets)[whole.sureness >= np.median(whole.sureness)].mean()
+        if now <= terms.max_error or surer_half >= FLAT * now:
+            return f"More rows would help: {found}."
+        return (
+            f"Cleaner labels and more rows would help: {found}, but hardly fewer than of less sure answers. "
+            "`lexchain doubts` lists the likely mistakes."
+        )
     return (
         f"Cleaner labels would help more than more rows: {found}, and {before:.1%} did with a quarter of the rows. "
         "`lexchain doubts` lists the likely mistakes. If it finds few, the texts do not tell these classes apart."
