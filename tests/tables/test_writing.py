@@ -227,3 +227,9 @@ def test_existing_columns_are_never_overwritten(caplog):
     assert once.to_dicts() == [{"Predicted ": "old", "lexchain_predicted": "new", "lexchain_confidence": 0.5}]
     assert add_columns(once, new, quiet=True).columns[3:] == ["lexchain2_predicted", "lexchain2_confidence"]
     assert len(caplog.records) == 1
+
+
+def test_a_drop_down_is_no_formula_of_the_last_cell(tmp_path, caplog):
+    with write_table(path := tmp_path / "sheet.xlsx", choices={"label": ["a", "b"]}) as writer:
+        writer.write(pl.DataFrame({"text": ["x", "y"], "label": ["a", "b"], "doubt": [1, 0]}))
+    assert open_table(path, Layout()).read()["doubt"].to_list() == [1, 0] and not caplog.records

@@ -97,7 +97,7 @@ def _cells(rows: pl.DataFrame) -> pl.DataFrame:
             "type",
             "style",
             value=_between(pl.col("content"), "<v>", "<").str.strip_chars().replace("", None),
-            formula=pl.col("content").str.contains("<f", literal=True).fill_null(False),
+            formula=pl.col("content").str.contains(r"<f[\s>/]").fill_null(False),
         )
     )
 
