@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from lexchain.data.codebook import Code, CodeBook
+from lexchain.data.codebook import Code, CodeBook, without_point
 from lexchain.data.spelling import fold
 from lexchain.errors import LexchainError, listed
 from lexchain.tables.columns import log
@@ -44,6 +44,8 @@ def as_codebook(columns: Mapping[str, Sequence[str]]) -> CodeBook:
             found[field] = ["" if cell == "NA" else cell for cell in found[field]]
     if len(set(map(len, found.values()))) > 1:
         raise LexchainError("The code book's columns differ in length.")
+    if all(without_point(code) != code for code in found["code"] if code):
+        found["code"] = list(map(without_point, found["code"]))
     rows = [dict(zip(found, cells, strict=True)) for cells in zip(*found.values(), strict=True)]
     if stray := sum(any(row.values()) and not row["code"] for row in rows):
         log.warning(f"Skipped {stray:,} row(s) of the code book that have no code.")

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from lexchain.data.labelvalues import SEPARATOR, joined_codes
@@ -18,7 +19,7 @@ Value = str | tuple[str, ...]
 
 #: What people write where no code applies.
 NO_CODE = "(none)"
-_YES, _NO = {"1", "1.0", "true", "yes", "x"}, {"0", "0.0", "false", "no"}
+_YES, _NO = {"1", "true", "yes", "x"}, {"0", "false", "no"}
 
 
 def label_columns(table: Table) -> dict[str, str]:
@@ -55,15 +56,21 @@ def row_values(codes: Sequence[str], columns: Sequence[list[str]]) -> list[Value
     rows = [["" if cell == "NA" else cell for cell in row] for row in zip(*columns, strict=True)]
     if _are_marks(codes, columns):
         return [
-            tuple(c for c, cell in zip(codes, row, strict=True) if cell.lower() in _YES) if any(row) else ""
+            tuple(c for c, cell in zip(codes, row, strict=True) if _mark(cell) in _YES) if any(row) else ""
             for row in rows
         ]
     return [tuple(filter(None, row)) or "" for row in rows]
 
 
+@lru_cache(maxsize=1024)
+def _mark(cell: str) -> str:
+    """A spreadsheet may show 1 as 1.00 or 1E+00."""
+    return re.sub(r"^([01])([.,]0+)?(e\+0+)?$", r"\1", cell.lower())
+
+
 def _are_marks(codes: Sequence[str], columns: Sequence[list[str]]) -> bool:
     """Whether the columns hold 0 and 1. If they nearly do, their values must not be taken for codes."""
-    counts = Counter(cell.lower() for column in columns for cell in column if cell not in ("", "NA"))
+    counts = Counter(_mark(cell) for column in columns for cell in column if cell not in ("", "NA"))
     if not (others := {cell: count for cell, count in counts.items() if cell not in _YES | _NO}):
         return True
     yes, no = (sum(counts[mark] for mark in marks) for marks in (_YES, _NO))
@@ -75,7 +82,7 @@ def _are_marks(codes: Sequence[str], columns: Sequence[list[str]]) -> bool:
             (row, code, cell)
             for code, column in zip(codes, columns, strict=True)
             for row, cell in enumerate(column)
-            if cell.lower() in others
+            if _mark(cell) in others
         )
         raise LexchainError(
             f"The label columns seem to say yes or no for each code, but row {row + 1:,} has {cell!r} for the code "

@@ -30,6 +30,7 @@ CSV_LAYOUTS = {
     "columns from R": (lambda y: in_columns(y, "NA"), ["--label", "code_*"]),
     "0 and 1": (as_marks, ["--label", "has_*"]),
     "true and false": (lambda y: as_marks(y, "TRUE", "FALSE"), ["--label", "has_*"]),
+    "formatted": (lambda y: as_marks(y, "1.00", "0.00"), ["--label", "has_*"]),
     "crosses": (lambda y: as_marks(y, "x", ""), ["--label", "has_*"]),
 }
 
