@@ -8,7 +8,7 @@ import numpy as np
 
 #: What is believed before any trial, and how firmly: the log odds of an error at a margin of 0, their fall with the
 #: margin, their rise with a trial's age, and the log odds of an error that no margin shows.
-PRIOR, SPREAD = np.array([0.5, -6.5, 0.3, -6.5]), np.array([2.0, 0.8, 0.4, 1.5])
+PRIOR, SPREAD = np.array([0.5, -6.5, 0.3, -5.5]), np.array([2.0, 0.8, 0.4, 1.8])
 #: Each answer that is torn between the same two codes as a less sure one loses this share of its priority.
 SAMENESS = 0.1
 #: An answer with more than this share of the rows would be drawn in an audit anyway.

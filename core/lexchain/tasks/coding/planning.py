@@ -8,7 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-STAKES = np.array([0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])
+STAKES = np.array([0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8])
+#: Too high a stake costs far more than too low a one, so it allows for this share of the maximum error more.
+CAUTION = 0.08
 #: Errors fall as the lessons to this power, beyond those that people take out.
 LEARNING = 0.6
 #: An answer whose chance of being wrong is this share of the maximum error is drawn 1.4 times as often as a sure one.
@@ -59,7 +61,8 @@ def plan(
     mass = kept * size * lifts
     mean = max_error * (kept * size).sum(axis=1, keepdims=True) / mass.sum(axis=1, keepdims=True)
     stakes = STAKES[:, None, None]
-    gains = (1 - error) * np.log1p(stakes * mean) + error * np.log1p(stakes * (mean - 1 / lifts))
+    wins, losses = np.log1p(stakes * mean), np.log1p(stakes * (mean - 1 / lifts))
+    gains = (1 - error) * wins + error * losses
     growth = (gains * mass).sum(axis=2) / mass.sum(axis=1)
     excess = wrong - max_error * size
     still_needed = np.maximum(needed - slope * (excess.cumsum() - excess), 0)
@@ -67,7 +70,8 @@ def plan(
     left = len(rows) - starts
     drawn = -left * np.expm1(-still_needed / growth.max(axis=0).clip(1e-12) / left)
     best = int(np.argmin(starts + drawn))
-    return Plan(int(starts[best]), float(drawn[best]), float(STAKES[growth[:, best].argmax()]))
+    wary = (gains[:, best] + CAUTION * max_error * (losses[:, best] - wins[:, best])) * mass[best]
+    return Plan(int(starts[best]), float(drawn[best]), float(STAKES[wary.sum(axis=1).argmax()]))
 
 
 def _starts(count: int) -> np.ndarray:

@@ -39,7 +39,7 @@ class Strategy:
         if self._has_fresh_opinion():
             if (audit := ledger.audit) and self._is_hopeless(audit):
                 ledger.add("thaw")
-            if not ledger.audit and free.any() and self._is_ripe(int(taken.sum())):
+            if not ledger.audit and free.any() and self._is_ripe():
                 self._freeze(free)
         if (audit := ledger.audit) is None:
             return self._least_sure(None, free, count)
@@ -77,10 +77,10 @@ class Strategy:
     def _has_fresh_opinion(self) -> bool:
         return bool(self.ledger.trained and self.ledger.trained.data["news"] >= self.ledger.edited)
 
-    def _is_ripe(self, pending: int) -> bool:
+    def _is_ripe(self) -> bool:
         outlook, uncoded = self._plan(None), int((~self.ledger.coded).sum())
         is_judged = len(self.ledger.decisions) >= LEAST_LESSONS
-        return is_judged and outlook.chosen <= min(pending, outlook.drawn / 10) and outlook.cost < 0.98 * uncoded
+        return is_judged and outlook.chosen <= outlook.drawn / 10 and outlook.cost < 0.98 * uncoded
 
     def _is_hopeless(self, audit: Attempt) -> bool:
         if self._needed(audit) <= 0:
