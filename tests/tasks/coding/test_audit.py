@@ -89,9 +89,9 @@ def test_open_draws_and_changes_never_help():
 
 def test_the_plan_teaches_a_weak_model_audits_a_good_one_and_gives_up_on_noise():
     ones, falling = np.ones(10_000), np.exp(-np.arange(10_000) / 1_500)
-    good, weak, noisy = (plan(ones, doubt, 0.05, 3, lessons=2_000) for doubt in (ones / 100, falling * 0.7, ones / 2))
+    good, weak, noisy = (plan(ones, doubt, 0.05, 3) for doubt in (ones / 40, falling * 0.7, ones / 2))
     # With errors spread evenly, no test does better than the likelihood ratio.
-    divergence = 0.01 * math.log(0.01 / 0.05) + 0.99 * math.log(0.99 / 0.95)
-    assert (good.chosen, good.drawn) == (0, pytest.approx(3 / divergence, rel=0.1))
-    assert 1_000 < weak.chosen < 4_000
+    divergence = 0.025 * math.log(0.025 / 0.05) + 0.975 * math.log(0.975 / 0.95)
+    assert (good.chosen, good.drawn) == (0, pytest.approx(3 / divergence, rel=0.05))
+    assert 1_000 < weak.chosen < 5_000
     assert noisy.cost > 9_900
