@@ -94,7 +94,7 @@ def test_the_heavier_rows_win(classifier, several):
         assert list(model.predict(["red", "blue"])) == labels[weights.index(9) :: 2]
 
 
-def test_weights_and_balance_are_scikit_learns(rows):
+def test_weights_and_balance_reach_the_svm_as_in_scikit_learn(rows):
     texts, labels = rows(200)
     labels = np.where(np.array(labels) == "travel", "billing", labels)
     weights = np.random.default_rng(0).uniform(0.2, 3, 200)
@@ -103,7 +103,8 @@ def test_weights_and_balance_are_scikit_learns(rows):
         found = model.model_.answer(texts)
         if theirs is None:
             classes, counts = np.unique(labels, return_inverse=True, return_counts=True)[1:]
-            theirs = 200 / 3 / counts[classes]
+            theirs = 1 / counts[classes]
+            theirs /= np.sqrt(np.mean(theirs**2))
         oracle = LinearSVC(C=0.5, tol=1e-6).fit(found.features.tocsr(), labels, theirs)
         assert np.allclose(found.scores, oracle.decision_function(found.features.tocsr()), atol=0.01)
 

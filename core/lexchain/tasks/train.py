@@ -76,7 +76,11 @@ def weighed(rows: Dataset, class_weight: str | Mapping[Any, float] | None) -> Da
     else:
         raise LexchainError(f"class_weight is 'balanced' or a dict, not {class_weight!r}.")
     weights = weights * factors[rows.strata]
-    return replace(rows, weights=weights / weights.mean())
+    weights /= weights.mean()
+    # A few heavy rows are learned by heart, to no effect on new texts, unless the fit is loosened to match.
+    return replace(
+        rows, weights=weights / np.sqrt(np.square(weights).mean()) if class_weight == "balanced" else weights
+    )
 
 
 def _is_identifier(cells: list[str], values: list[str]) -> bool:
