@@ -1,6 +1,7 @@
 """Work spread over the cores. Results never depend on how many there are."""
 
 import os
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
@@ -41,7 +42,10 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
             list(waiting)  # After a failure or Ctrl-C, the other threads take no more.
 
     pool = _pool(cores - 1, os.getpid())
-    helpers: list[Future[None]] = [pool.submit(copy_context().run, work) for _ in range(min(cores, len(tasks)) - 1)]
+    # A cancelled helper waits in the busy pool's queue. Through a weak reference it keeps no results alive.
+    helpers: list[Future[None]] = [
+        pool.submit(copy_context().run, weakref.proxy(work)) for _ in range(min(cores, len(tasks)) - 1)
+    ]
     try:
         work()
     finally:
