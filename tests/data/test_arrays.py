@@ -1,3 +1,5 @@
+import threading
+import weakref
 from collections import Counter
 
 import numpy as np
@@ -92,3 +94,16 @@ def test_thread_map_nests_and_passes_errors_on(monkeypatch):
     assert thread_map(lambda a: sum(thread_map(lambda b: a * b, range(5))), range(9)) == list(range(0, 90, 10))
     with pytest.raises(ZeroDivisionError):
         thread_map(lambda a: 1 / a, range(-5, 5))
+
+
+def test_a_nested_thread_map_keeps_no_results_alive(monkeypatch):
+    monkeypatch.setenv("LEXCHAIN_THREADS", "2")
+    both_busy = threading.Barrier(2)
+
+    def results_are_freed(_):
+        both_busy.wait(10)
+        freed = weakref.ref(thread_map(np.zeros, [1, 2])[0])() is None
+        both_busy.wait(10)
+        return freed
+
+    assert thread_map(results_are_freed, range(2)) == [True, True]
