@@ -15,10 +15,10 @@ from lexchain.model.model import Model
 from lexchain.model.storage import save_model
 from lexchain.plugin import Classifier, Representation, Tokenizer
 from lexchain.registry.registry import Registry
+from lexchain.tasks.columns import as_frame
 from lexchain.tasks.explain import explanation
 from lexchain.tasks.explain.explanation import explain
 from lexchain.tasks.explain.spans import find_words, without
-from lexchain.tasks.predict import as_frame
 
 TEXT = "My parcel came late so I want a refund for my parcel"
 

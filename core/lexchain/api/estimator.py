@@ -24,8 +24,9 @@ from lexchain.model.storage import load_model, save_model
 from lexchain.registry.chain import SLOTS
 from lexchain.registry.registry import Registry
 from lexchain.registry.stopwords import names_a_file
+from lexchain.tasks.columns import as_frame
 from lexchain.tasks.explain.explanation import Explanation, explain
-from lexchain.tasks.predict import as_frame, decide_batch
+from lexchain.tasks.predict import decide_batch
 from lexchain.tasks.search import plan_chain
 from lexchain.tasks.train import GUESS, train_model
 

@@ -48,7 +48,7 @@ def doubts(
     from lexchain.runtime.files import check_output
     from lexchain.tables import check_format, read_codebook, read_labelled, write_table
     from lexchain.tables.labelcells import label_columns, row_values
-    from lexchain.tables.labelled import _cells, _open
+    from lexchain.tables.labelled import cells_of, open_labelled
     from lexchain.tasks.doubts import DEFAULTS, find_doubts, summarise
     from lexchain.tasks.doubts.worksheet import worksheet
     from lexchain.tasks.search import Search, plan_chain
@@ -64,12 +64,12 @@ def doubts(
     if output.exists():
         raise LexchainError(f"{output} exists, and may hold corrections. Delete it, or choose another output name.")
     layout = flags.layout(text, sheet, encoding, label, context=columns, split=split, blank=blank)
-    table = _open(data, layout, ())
-    coders = np.array(_cells(table, coder), object) if coder else None
+    table = open_labelled(data, layout, ())
+    coders = np.array(cells_of(table, coder), object) if coder else None
     rows = read_labelled([data], layout, book=read_codebook(codebook, encoding) if codebook else None)
     found = find_doubts(resolved, registry, rows, seed, None if coders is None else coders[rows.places])
     names = label_columns(table)
-    values = row_values(list(names.values()), [_cells(table, name) for name in names])
+    values = row_values(list(names.values()), [cells_of(table, name) for name in names])
     choices = {} if rows.labels.several else {next(iter(names)): [*rows.labels.spelled, "?"]}
     with write_table(output, table, choices=choices) as writer:
         writer.write(worksheet(found, table.read(), np.array([value != "" for value in values])))

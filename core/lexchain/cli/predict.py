@@ -70,7 +70,7 @@ def predict(
 def _write(model: "Model", parts: Iterable["Part"], output: Path | None, like: "Table") -> None:
     from lexchain.model.decisions import Reason
     from lexchain.tables import add_columns, write_table
-    from lexchain.tasks.predict import as_frame
+    from lexchain.tasks.columns import as_frame
 
     rows = accepted = by_rule = 0
     with write_table(output, like) as writer, progress.task("Writing") as advance:

@@ -70,13 +70,13 @@ class Dataset:
         if labels is None:
             raise LexchainError("Training needs a label for each text.")
         texts, given, where = as_texts(texts), LabelValues.of(labels, separator, like), source and f"{source}: "
-        _column(np.empty(len(given.values)), "labels", len(texts))
-        names = _column(groups, "groups", len(texts))
+        one_a_row(np.empty(len(given.values)), "labels", len(texts))
+        names = one_a_row(groups, "groups", len(texts))
         names = None if names is None else np.array(list(map(spell, names.tolist())), object)
-        flags = _column(train_only, "values of train_only", len(texts))
+        flags = one_a_row(train_only, "values of train_only", len(texts))
         flags = None if flags is None else flags.astype(bool)
         blank, uncodable = given.marked()
-        weights = _weights(_column(weights, "weights", len(texts)), blank, where)
+        weights = checked_weights(one_a_row(weights, "weights", len(texts)), blank, where)
         skipped = {"no label": blank}
         if like is None:
             skipped["no text"] = ~np.fromiter(map(bool, texts), bool, len(texts)) & ~blank
@@ -159,13 +159,13 @@ class Dataset:
         return self.followed_by(type(self)(texts, targets, self.labels, places, None, weights, train_only))
 
 
-def _column(values: Any, what: str, rows: int) -> np.ndarray | None:
+def one_a_row(values: Any, what: str, rows: int) -> np.ndarray | None:
     if values is not None and len(values := as_column(values, what)) != rows:
         raise LexchainError(f"There are {rows:,} texts but {len(values):,} {what}.")
     return values
 
 
-def _weights(given: np.ndarray | None, unused: np.ndarray, where: str) -> np.ndarray | None:
+def checked_weights(given: np.ndarray | None, unused: np.ndarray, where: str) -> np.ndarray | None:
     """With a mean of 1, so that their unit does not change how closely a classifier fits."""
     if given is None:
         return None

@@ -34,12 +34,12 @@ def read_labelled(
     texts, groups, weights = Texts([], {name: [] for name in layout.context}), list[str](), list[str]()
     values, origin, is_several = list[Value](), [np.empty(0, int)], like is not None and like.several
     for path in paths:
-        table = _open(path, layout, otherwise)
+        table = open_labelled(path, layout, otherwise)
         columns = label_columns(table)
-        own = row_values(list(columns.values()), [_cells(table, name) for name in columns])
+        own = row_values(list(columns.values()), [cells_of(table, name) for name in columns])
         texts, values, is_several = texts.followed_by(all_texts(table)), values + own, is_several or len(columns) > 1
         origin.append(origins(table, list(columns), own))
-        groups += _cells(table, table.layout.group) if table.layout.group else [""] * len(own)
+        groups += cells_of(table, table.layout.group) if table.layout.group else [""] * len(own)
         # As stored, not as rounded for show.
         weight = table.layout.weight and table.column(table.layout.weight)
         weights += [c for frame in table.batches() for c in as_cells(frame[weight])] if weight else ["1"] * len(own)
@@ -73,7 +73,7 @@ def read_labelled(
     return _without_own_answers(rows, coded_by[rows.places])
 
 
-def _open(path: Path, layout: Layout, otherwise: Sequence[Layout]) -> Table:
+def open_labelled(path: Path, layout: Layout, otherwise: Sequence[Layout]) -> Table:
     """A labelled sample has columns of its own."""
     sample = replace(layout, text=("text",), label="label", more_labels=(), group=None, weight=None)
     table = open_table(path, layout, labelled=True, otherwise=[*otherwise, sample])
@@ -86,7 +86,7 @@ def _open(path: Path, layout: Layout, otherwise: Sequence[Layout]) -> Table:
     return table
 
 
-def _cells(table: Table, name: str) -> list[str]:
+def cells_of(table: Table, name: str) -> list[str]:
     return [cell for frame in table.batches() for cell in table.cells(frame, name)]
 
 

@@ -17,7 +17,6 @@ from lexchain.runtime import progress
 from lexchain.runtime.files import writing_to
 from lexchain.runtime.scheduler import map_in_order
 from lexchain.runtime.threads import ahead
-from lexchain.tasks.columns import as_frame as as_frame
 
 if TYPE_CHECKING:
     import polars as pl

@@ -41,13 +41,17 @@ def train_model(
     unlabelled: Texts | None = None,
     class_weight: str | Mapping[Any, float] | None = None,
 ) -> Model:
-    _notice_odd_context(rows)
-    check_taught(rows := with_lessons(without_rules(rows)))
+    check_taught(rows := as_taught(rows))
     settings: dict[str, Any] = {"target": target, "calibration": calibration}
     if not unlabelled:
         return fitting.train(chain, registry, weighed(rows, class_weight), seed, **settings)
     teach = teacher(registry, unlabelled, seed)
     return fitting.train(chain, registry, rows, seed, teach=lambda *of: weighed(teach(*of), class_weight), **settings)
+
+
+def as_taught(rows: Dataset) -> Dataset:
+    _notice_odd_context(rows)
+    return with_lessons(without_rules(rows))
 
 
 def without_rules(rows: Dataset) -> Dataset:

@@ -135,9 +135,7 @@ class Engine:
         def attempt(chain: Chain) -> Cell:
             classifier = chain.create(self.registry, "classifier", self.seed)
             if self.ranks_only and rows.labels.several:
-                twin = replace(training, classifier=classifier)
-                twin._once("features", training.represent)
-                scores = twin._scorer().answer(test, features).scores
+                scores = training.with_classifier(classifier).scorer().answer(test, features).scores
                 return Cell(Chooser.learn(rows.targets, scores, self.rows.targets[split.test]).choose(scores).codes)
             predictor, fitted_in = _timed(lambda: training.fit(classifier))
             answers, answered_in = _timed(lambda: predictor.answer(test, features))

@@ -3,8 +3,9 @@
 import numpy as np
 
 from lexchain.data import codesets
+from lexchain.data.codesets import shared_codes
 from lexchain.data.labels import Labels
-from lexchain.validation.metrics import class_scores, row_f1, shared_codes
+from lexchain.validation.metrics import class_scores, row_f1
 
 
 def scores_without_each(

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from lexchain.data import codesets
-from lexchain.data.codesets import NONE
-from lexchain.data.codesets import shared_codes as shared_codes
+from lexchain.data.codesets import NONE, shared_codes
 from lexchain.data.labels import Labels
 
 CALIBRATION_BINS = 10

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lexchain.data import codesets
-from lexchain.validation.metrics import shared_codes
+from lexchain.data.codesets import shared_codes
 
 TAIL = 0.025
 #: Each bound supposes this much of one more row against it. 1 is Clopper and Pearson's, which is too wary for a sum.

@@ -12,8 +12,7 @@ from lexchain.data.dataset import Dataset
 from lexchain.data.splits import Split, stratified_folds, subsample
 from lexchain.errors import LexchainError, unknown
 from lexchain.gate.target import Target
-from lexchain.tasks.lessons import with_lessons
-from lexchain.tasks.train import _notice_odd_context, without_rules
+from lexchain.tasks.train import as_taught
 
 METRICS = ("accuracy", "macro_precision", "macro_recall", "macro_f1")
 METRICS_OF_SEVERAL = ("micro_f1", "sample_f1")
@@ -50,8 +49,7 @@ class Study:
     """
 
     def __init__(self, train: Dataset, test: Dataset | None, settings: Settings) -> None:
-        _notice_odd_context(train)
-        taught, several = with_lessons(without_rules(train)), train.labels.several
+        taught, several = as_taught(train), train.labels.several
         self.settings, self.has_test, self.rows = settings, test is not None, len(train)
         self.dataset = taught if test is None else taught.followed_by(test)
         self.first_test_row, self.sampled_rows = len(taught), int(taught.sampled.sum())

@@ -17,8 +17,8 @@ from lexchain.data.texts import Texts, clean
 from lexchain.errors import LexchainError, listed
 from lexchain.model.decisions import Decisions, Reason
 from lexchain.model.model import BATCH_CHARACTERS, Model
+from lexchain.tasks.columns import as_frame
 from lexchain.tasks.explain.spans import Span, find_words, without
-from lexchain.tasks.predict import as_frame
 
 # The variants of a text hold about this many characters in all. A longer text gets a shortlist of words.
 TRIED_CHARACTERS = 2**23

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from lexchain.data.dataset import _column, _weights
+from lexchain.data.dataset import checked_weights, one_a_row
 from lexchain.data.keys import text_keys
 from lexchain.data.spelling import spell
 from lexchain.data.texts import Texts
@@ -29,7 +29,7 @@ def count_batch(
     population: bool = False,
 ) -> Shares:
     """`audit` is the labelled table from `sample`. A model that was certified on this batch brings its own."""
-    weights, by = _column(weights, "weights", len(texts)), _column(by, "values to count by", len(texts))
+    weights, by = one_a_row(weights, "weights", len(texts)), one_a_row(by, "values to count by", len(texts))
     if not texts:
         raise LexchainError("There is no answer to count.")
     given = _audit(model, texts, audit)
@@ -41,7 +41,7 @@ def count_batch(
         keys = text_keys(texts.with_context()) if audit is not None and texts.columns else decisions.keys
         must_match = weights is not None or by is not None or (audit is None and bool(texts.columns))
         sample, truth, labels = _places(given, keys, must_match), given.answers, given.labels
-    checked = _weights(weights, ~answered, "")
+    checked = checked_weights(weights, ~answered, "")
     everyone = np.ones(len(texts)) if checked is None else checked
     known = ~decisions.judged
     known[sample] = False
