@@ -42,3 +42,7 @@ def test_the_confidence_of_a_repeated_text_is_how_often_people_agree(noise):
     right = memory.answers[places[seen]] == labels[seen]
     assert memory.confidence[places[seen]].mean() == pytest.approx(right.mean(), abs=0.03)
     assert memory.rate == pytest.approx(seen.mean(), abs=0.03)
+
+
+def test_curly_quotes_make_no_other_text():
+    assert len(set(text_keys(["don't know", "Don\u2019t know", "\u201cdont know\u201d"]).tolist())) == 1

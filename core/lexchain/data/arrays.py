@@ -86,7 +86,8 @@ def as_csr(matrix: Any) -> "csr_array":
     if isinstance(matrix, np.ndarray):
         filled = matrix != 0
         offsets = offsets_of(filled.sum(axis=1))
-        matrix = csr(*_compress(matrix, int(offsets[-1])), offsets, matrix.shape[1])
+        values, columns = _compress(matrix, int(offsets[-1]))
+        matrix = csr(values, columns, offsets, matrix.shape[1])
     data, indices, offsets = matrix.data, matrix.indices, matrix.indptr
     if data.dtype != np.float32 or indices.dtype != np.int32:
         matrix = csr(data.astype(np.float32), indices.astype(np.int32), as_indices(offsets), matrix.shape[1])

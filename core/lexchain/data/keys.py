@@ -8,8 +8,8 @@ from lexchain.data.strings import Strings
 from lexchain.runtime.kernels import unchecked_kernel
 
 LETTER, PUNCTUATION, SPACE = range(3)
-_KINDS = np.zeros(128, np.uint8)
-_KINDS[list(b".,!?;'\"-")] = PUNCTUATION
+_KINDS = np.zeros(0x2020, np.uint8)
+_KINDS[[*b".,!?;'\"-", *range(0x2018, 0x2020)]] = PUNCTUATION  # Phones and Word type curly quotes.
 _KINDS[: ord(" ") + 1] = SPACE
 
 

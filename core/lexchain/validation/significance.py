@@ -26,7 +26,7 @@ class Estimate:
 
     @staticmethod
     def mean(parts: Sequence["Estimate"]) -> "Estimate":
-        return Estimate(fmean(part.value for part in parts), sum(part.replicates for part in parts) / len(parts))
+        return Estimate(fmean(part.value for part in parts), np.mean([part.replicates for part in parts], axis=0))
 
 
 @dataclass(frozen=True)

@@ -118,7 +118,9 @@ def test_the_choosers_loops_agree_with_plain_numpy(allows_none):
     assert np.allclose(choice.whole, np.abs(~taken - choice.chances).prod(axis=1) * np.exp(-chooser.missed))
 
 
-@pytest.mark.parametrize("labels", [[["a", "b"], ["a", "c"]] * 20, [["a", "b"], []] * 20, [["a"], ["b"]]])
+@pytest.mark.parametrize(
+    "labels", [[["a", "b"], ["a", "c"]] * 20, [["a", "b"], ["a"]] * 20, [["a", "b"], []] * 20, [["a"], ["b"]]]
+)
 def test_a_code_on_every_row_and_other_small_cases(labels, tmp_path):
     texts = [f"{['sunny warm', 'rainy cold'][number % 2]} {number}" for number in range(len(labels))]
     TextClassifier().fit(texts, labels).save(tmp_path / "model")

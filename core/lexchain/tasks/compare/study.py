@@ -115,7 +115,7 @@ class Study:
         """The share of a score that a unit decides. In a macro mean, a row of a rare class decides more."""
         rows = np.unique(np.concatenate([split.test for split in self.scored]))
         places, codes = codesets.pairs(self.dataset.targets[rows])
-        shares = np.ones(len(rows))
+        shares: np.ndarray = np.ones(len(rows))
         if metric.startswith("macro") and len(codes):
             shares = np.bincount(places, 1 / np.bincount(codes)[codes])
         return float((shares**2).sum() / shares.sum() ** 2 * len(rows) / (self.units(rows).max() + 1))
