@@ -57,7 +57,7 @@ def _of(ledger: Ledger, audit: Attempt) -> Findings:
         attempt=audit.number,
         risk=audit.risk,
         ended=audit.ended,
-        passed=bool(audit.passes(max_error)),
+        passed=bool(audit.rows_left and audit.passes(max_error)),
         pool_rows=int(audit.rows @ audit.pool),
         rows_left=audit.rows_left,
         most_wrong=audit.most_wrong(),
