@@ -225,7 +225,7 @@ def test_a_txt_with_a_header_is_a_table(save):
         ("[ ]", "a.json", "is empty"),
         (b"$FL2 and no more", "a.sav", "cannot be read as an SPSS file"),
         (b"no more", "a.dta", "cannot be read as a Stata file"),
-        (gzip.compress(CLEAN.encode())[:-12], "a.csv.gz", "damaged gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "a.csv.gz", "damaged gzip"),
         (b"PAR1 and no more", "a.parquet", "damaged Parquet"),
         (b"PK\x03\x04 and no more", "a.xlsx", "not an xlsx"),
         (b"\xd0\xcf\x11\xe0", "a.xls", "Save it as plain xlsx"),
