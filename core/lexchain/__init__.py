@@ -9,14 +9,14 @@ if TYPE_CHECKING:
     from lexchain.api.comparison import compare
     from lexchain.api.doubts import doubts
     from lexchain.api.estimator import TextClassifier, load
+    from lexchain.api.project import Project
     from lexchain.api.transformer import TextFeatures
-    from lexchain.tasks.coding import Project
 
 __all__ = ["LexchainError", "Project", "TextClassifier", "TextFeatures", "compare", "doubts", "load"]
 
 # Imported on first use, so that the command line need not wait for scikit-learn.
 _HOMES = {
-    "Project": "tasks.coding",
+    "Project": "api.project",
     "doubts": "api.doubts",
     "TextClassifier": "api.estimator",
     "load": "api.estimator",

@@ -67,7 +67,7 @@ def test_a_path_object_or_a_damaged_package_stops_nothing(python, tmp_path, tick
 import pathlib, sys
 sys.path.insert(0, pathlib.Path("."))
 import lexchain
-lexchain.TextClassifier(stemmer="porter").fit(["a b", "c d"] * 3, ["x", "y"] * 3).save("model")
+lexchain.TextClassifier(stemmer="porter").fit(["a b", "c d", "a e", "c f"], ["x", "y"] * 2).save("model")
 print(*lexchain.load("model").decide(["c"])["predicted"])
 """
     done = python("-c", script, site=tmp_path, cwd=tmp_path)

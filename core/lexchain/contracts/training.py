@@ -101,7 +101,7 @@ class Training:
         """Fit the chain's classifier, or another, on these rows' features."""
         if classifier is not None:
             return self.with_classifier(classifier).fit()
-        return replace(self.scorer(), chooser=self._chooser())
+        return replace(self.fit_scorer(), chooser=self._chooser())
 
     def with_classifier(self, classifier: Classifier) -> "Training":
         twin = replace(self, classifier=classifier)
@@ -111,7 +111,7 @@ class Training:
     def first_fits(self) -> list[Callable[[], Any]]:
         """The fits that a model needs, to run side by side."""
         folds: list[Callable[[], Any]] = [partial(self._trial, FOLDS, fold) for fold in range(self.ready)]
-        return folds if self.costly else [self.scorer, *folds]
+        return folds if self.costly else [self.fit_scorer, *folds]
 
     def take(self, rows: np.ndarray) -> "Training":
         return replace(self, dataset=self.dataset.take(rows), corpus=self.corpus.take(rows), all_folds=False)
@@ -136,7 +136,7 @@ class Training:
 
         return [result for results in thread_map(run, range(runs)) for result in results]
 
-    def scorer(self) -> Predictor:
+    def fit_scorer(self) -> Predictor:
         """As `fit`, without the folds that choosing several codes takes."""
         return self._once("scorer", self._new_scorer)
 
@@ -173,7 +173,7 @@ class Training:
                 return None
             training = self.take(split.train)
             try:
-                predictor = training.scorer() if self.costly else training._new_scorer()
+                predictor = training.fit_scorer() if self.costly else training._new_scorer()
             except NoFeaturesError:
                 return None
             answers = predictor.answer(self.corpus.take(rows))

@@ -135,7 +135,7 @@ class Engine:
         def attempt(chain: Chain) -> Cell:
             classifier = chain.create(self.registry, "classifier", self.seed)
             if self.ranks_only and rows.labels.several:
-                scores = training.with_classifier(classifier).scorer().answer(test, features).scores
+                scores = training.with_classifier(classifier).fit_scorer().answer(test, features).scores
                 return Cell(Chooser.learn(rows.targets, scores, self.rows.targets[split.test]).choose(scores).codes)
             predictor, fitted_in = _timed(lambda: training.fit(classifier))
             answers, answered_in = _timed(lambda: predictor.answer(test, features))

@@ -44,7 +44,7 @@ class Opinions:
             taught = np.ones(len(rows), bool) if teaching is None else teaching.copy()
             taught[held_out] = False
             try:
-                return (training.take(np.flatnonzero(taught)).scorer(), held_out) if taught.any() else None
+                return (training.take(np.flatnonzero(taught)).fit_scorer(), held_out) if taught.any() else None
             except NoFeaturesError:
                 return None
             finally:
