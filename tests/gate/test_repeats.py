@@ -46,3 +46,10 @@ def test_the_confidence_of_a_repeated_text_is_how_often_people_agree(noise):
 
 def test_curly_quotes_make_no_other_text():
     assert len(set(text_keys(["don't know", "Don\u2019t know", "\u201cdont know\u201d"]).tolist())) == 1
+
+
+def test_repeats_that_never_agree_make_every_known_text_unsure():
+    """As in a file that keeps each pair of a text and a label once."""
+    keys = np.append(np.arange(1000), np.arange(200))
+    repeats, _, _ = learn_repeats(keys, np.arange(1200), np.ones(1200), np.ones(1200, bool), NO_OPINIONS, 0)
+    assert repeats.confidence.max() < 0.1

@@ -5,7 +5,7 @@ label. Rows that were merely copied agree for no good reason, so they are thinne
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +19,8 @@ STRAY_SHARE = 0.03
 MOST_CASES = 20_000
 #: The earliest rows meet too little of the others to show what a later one meets.
 WARM_UP = 0.3
+#: So many cases speak for the model's held-out answers before any is seen.
+PRIOR_CASES = 10
 #: How many people's labels the model's own held-out answer may be worth.
 STRENGTHS = np.geomspace(1 / 64, 256, 15)
 
@@ -105,8 +107,11 @@ def learn_repeats(
     repeated = sampled & (rows[np.searchsorted(distinct, keys)] > 1)
     order = np.random.default_rng([seed, 3 << 32]).permutation(np.flatnonzero(repeated))[:MOST_CASES]
     cases = _replay(keys[order], answers[order], distinct, opinions)
+    # Repeats can fare worse than new texts, as in a file that keeps each pair of a text and a label once.
+    trust = min(1, (cases.right.sum() + PRIOR_CASES) / (cases.prior.sum() + PRIOR_CASES))
+    cases, prior = replace(cases, prior=trust * cases.prior), trust * opinions.chance_of(distinct, commonest)
     strength = _likeliest_strength(cases)
-    confidence = (agreeing[ranked[starts]] + strength * opinions.chance_of(distinct, commonest)) / (rows + strength)
+    confidence = (agreeing[ranked[starts]] + strength * prior) / (rows + strength)
     rate = float(repeated.sum() / max(sampled.sum(), 1))
     return Repeats(distinct, commonest, confidence.astype(np.float32), rate), cases, cases.chances(strength)
 

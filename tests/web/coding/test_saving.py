@@ -40,6 +40,7 @@ def test_decisions_that_were_not_sent_survive_a_reload(small, sit):
     other = sit(link, beside=coder)
     coder.page.close()
     other.page.reload()
+    other.page.wait_for_function("() => !Object.values(localStorage).some((kept) => kept.includes('request'))")
     shown = other.text
     assert {entry.text: entry.codes for entry in project.history().entries} == given
     other.page.reload()

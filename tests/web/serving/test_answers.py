@@ -88,4 +88,4 @@ def test_drift_sends_every_text_to_review_until_the_traffic_recovers(serve, prom
     assert client.metric("drift") == 1 <= client.metric("texts_total", decision="review", reason="drift")
     assert "expected" in client.get("/info").json()["drift_signs"][0]
     client.predict(texts[400:])
-    assert (client.predict([sure])[0]["decision"], client.metric("drift")) == ("accept", 0)
+    assert (client.metric("drift"), client.predict([sure])[0]["decision"]) == (0, "accept")
