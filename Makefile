@@ -23,7 +23,8 @@ test: .venv/installed-dev
 test-oldest: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/oldest
 	$(BIN)/uv pip install --quiet --python build/oldest --resolution lowest-direct --editable ".[encoder]"
-	$(BIN)/uv pip install --quiet --python build/oldest pytest hypothesis openpyxl pandas xlwt
+	$(BIN)/uv pip freeze --quiet --python build/oldest --exclude-editable >build/oldest/versions.txt
+	$(BIN)/uv pip install --quiet --python build/oldest -c build/oldest/versions.txt pytest hypothesis openpyxl pandas xlwt
 	build/oldest/bin/pytest -q tests/released tests/tables/test_reading_typed.py tests/tables/test_reading_text.py
 
 # transformers needs an older tokenizers than the other tests use, so this environment lies on top of .venv.

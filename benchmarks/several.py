@@ -44,8 +44,8 @@ def f1(truth: list[list[str]], given: list[list[str]], codes: list[str]) -> list
     return [100 * f1_score(*both, average=average, zero_division=0) for average in ("micro", "macro")]
 
 
-def accuracy(data: Path, rival: str, section: str, **settings: Any) -> None:
-    """One row of F1 for the peer or for a chain and, for the default chain, the table of calibration."""
+def accuracy(data: Path, rival: str, section: str) -> None:
+    """One row of F1 for the peer, or for the default chain with the table of calibration."""
     found, calibration = [], []
     for name in SETS:
         (texts, labels), (new, truth) = read(data, name, "train"), read(data, name, "test")
@@ -54,7 +54,7 @@ def accuracy(data: Path, rival: str, section: str, **settings: Any) -> None:
             marks = several_peer().fit(texts, matrix(labels, codes)).predict(new)
             found.append(f1(truth, [np.array(codes)[row > 0].tolist() for row in marks], codes))
             continue
-        model = TextClassifier(**settings).fit(texts, labels)
+        model = TextClassifier().fit(texts, labels)
         found.append(f1(truth, model.predict(new), codes))
         chances, right, scores = model.predict_proba(new), matrix(truth, codes), evaluated(model, new, truth)
         worst, likely = max(map(calibration_error, chances.T, right.T)), chances > 0.1
@@ -126,14 +126,13 @@ def memory(rows: int = 100_000, codes: int = 1_000) -> None:
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    parts = ("default", "peer", "encoder", "accepted", "speed", "memory")
+    parts = ("default", "peer", "accepted", "speed", "memory")
     arguments.add_argument("part", choices=parts, nargs="?", default="default")
     given = arguments.parse_args()
     logging.getLogger("lexchain").setLevel(logging.ERROR)
     {
         "default": lambda: accuracy(given.data, "The default chain", "default"),
         "peer": lambda: accuracy(given.data, "scikit-learn", "peer"),
-        "encoder": lambda: accuracy(given.data, "With `--encoder`", "encoder", encoder="Xenova/all-MiniLM-L6-v2"),
         "accepted": lambda: accepted(given.data),
         "speed": lambda: speed(given.data),
         "memory": memory,
