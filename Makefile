@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := 'import sysconfig; print(sysconfig.get_path("purelib"))'
 
-.PHONY: demo test test-oldest test-finetune bench
+.PHONY: demo test lint test-oldest test-finetune bench
 
 demo: .venv/installed
 	mkdir -p build
@@ -13,11 +13,13 @@ demo: .venv/installed
 	@echo "To code a file in your browser:"
 	@echo "  $(BIN)/lexchain code examples/survey.csv --codebook examples/survey_codes.csv --context line --max-error 10% --project build/survey.coding"
 
-test: .venv/installed-dev
+test: lint
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest -n auto --maxprocesses 4
 
 # A quick subset, with each direct dependency at the oldest version that pyproject.toml allows.
 test-oldest: .venv/installed-dev

@@ -78,6 +78,8 @@ def open_archive(path: Path) -> Iterator[Archive]:
             yield Archive(file, path)
     except LexchainError:
         raise
+    except ImportError as error:
+        raise LexchainError(f"{path} needs a library that cannot be imported: {error}") from error
     except Exception as error:
         raise LexchainError(
             f"{path} is not a lexchain model, or it is damaged ({type(error).__name__}: {error}). "
