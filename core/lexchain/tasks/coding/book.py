@@ -30,7 +30,8 @@ class Book:
 
     @classmethod
     def of(cls, codes: Iterable[dict[str, Any]]) -> "Book":
-        entries = (Code(**code | {name: tuple(code[name]) for name in ("examples", "always")}) for code in codes)
+        stored = (Code(**code) for code in codes)
+        entries = (replace(code, examples=tuple(code.examples), always=tuple(code.always)) for code in stored)
         return cls([Code(CANNOT_CODE, "Cannot be coded"), *entries])
 
     @cached_property
