@@ -14,7 +14,7 @@ demo: .venv/installed
 	@echo "  $(BIN)/lexchain code examples/survey.csv --codebook examples/survey_codes.csv --context line --max-error 10% --project build/survey.coding"
 
 test: lint
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -n auto --maxprocesses 4
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
