@@ -51,15 +51,14 @@ def doubts(
     from lexchain.tables.labelled import cells_of, open_labelled
     from lexchain.tasks.doubts import DEFAULTS, find_doubts, summarise
     from lexchain.tasks.doubts.worksheet import worksheet
-    from lexchain.tasks.search import Search, plan_chain
+    from lexchain.tasks.search import plan_chain
 
     if "-" in (str(data), str(output)):
         raise LexchainError("doubts reads its table twice and prints a summary, so DATA and OUT must be files.")
     check_format(output)
     registry = flags.registry(plugins)
     resolved = plan_chain(registry, chain, flags.slots(context.params), DEFAULTS, encoder=encoder, seed=seed)
-    chains = resolved.candidates if isinstance(resolved, Search) else [resolved]
-    files = [file for each in chains for file in each.files(registry)]
+    files = resolved.files(registry)
     check_output(output, [data, codebook, *chain_files(registry, [chain]), *(plugins or ()), *files])
     if output.exists():
         raise LexchainError(f"{output} exists, and may hold corrections. Delete it, or choose another output name.")

@@ -22,7 +22,6 @@ ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file from `l
 DataFile = Annotated[
     Path, Argument(metavar="DATA", help="A CSV, TSV, xlsx, Parquet or JSON Lines file, a folder, or -.")
 ]
-DataFiles = Annotated[list[Path], Argument(metavar="DATA...", help="One or more tables of texts and labels.")]
 
 Text = Annotated[
     list[str] | None,

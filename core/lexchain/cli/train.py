@@ -91,8 +91,7 @@ def train(
         also=also,
         seed=seed,
     )
-    chains = resolved.candidates if isinstance(resolved, Search) else [resolved]
-    files = [file for each in chains for file in each.files(registry)]
+    files = resolved.files(registry)
     check_output(
         output,
         [

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -43,6 +44,9 @@ class Search:
     @property
     def candidates(self) -> list[Chain]:
         return list(dict.fromkeys(candidate.chain for candidate in self.listed))
+
+    def files(self, registry: Registry) -> list[Path]:
+        return [file for chain in self.candidates for file in chain.files(registry)]
 
     def __call__(self, rows: Dataset) -> Chain:
         self.choice = self.run(rows)
