@@ -18,13 +18,24 @@ def logged(path):
 
 def test_a_request_whose_reply_is_lost_is_sent_again_and_counts_once(small, sit):
     project, link = small()
-    coder = sit(link, "A")
+    coder, sent = sit(link, "A"), []
+
+    def lose_the_first_reply(route):
+        letter = route.request.post_data_json
+        sent.append(letter)
+        if letter["action"] != "next" and sent.count(letter) == 1:
+            route.fetch()
+            route.abort()
+        else:
+            route.continue_()
+
+    # One route throughout: Playwright loses sight of a request that starts while routing is switched off.
+    coder.page.route("**/api/act*", lose_the_first_reply)
     for key in ("1", "1", "ArrowLeft"):
         assert coder.text
-        coder.page.route("**/api/act*", lambda route: (route.fetch(), route.abort()), times=1)
-        with coder.page.expect_response("**/api/act*"):
-            coder.press(key)
+        coder.press(key)
         coder.saved()
+    assert [letter["action"] for letter in sent if letter["action"] != "next"] == ["answer"] * 4 + ["undo"] * 2
     assert logged(project.path) == ["decide", "decide", "undo"]
     assert project.status().decisions == 1
 
