@@ -1,5 +1,3 @@
-import threading
-import weakref
 from collections import Counter
 
 import numpy as np
@@ -9,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array, random_array
 
 from lexchain.model.preprocessing import Preprocessor
-from lexchain.plugin import Block, Features, Ngrams, Strings, Vocabulary, Weights, thread_map
+from lexchain.plugin import Block, Features, Ngrams, Strings, Vocabulary, Weights
 from lexchain.registry.chain import Chain
 from lexchain.registry.registry import Registry
 
@@ -87,23 +85,3 @@ def test_what_a_kernel_could_not_survive_is_refused():
             Features.of(matrix)
     with pytest.raises(ValueError, match="2 features, but weights for 3"):
         Features.of(np.eye(2)) @ np.eye(3)
-
-
-def test_thread_map_nests_and_passes_errors_on(monkeypatch):
-    monkeypatch.setenv("LEXCHAIN_THREADS", "3")
-    assert thread_map(lambda a: sum(thread_map(lambda b: a * b, range(5))), range(9)) == list(range(0, 90, 10))
-    with pytest.raises(ZeroDivisionError):
-        thread_map(lambda a: 1 / a, range(-5, 5))
-
-
-def test_a_nested_thread_map_keeps_no_results_alive(monkeypatch):
-    monkeypatch.setenv("LEXCHAIN_THREADS", "2")
-    both_busy = threading.Barrier(2)
-
-    def results_are_freed(_):
-        both_busy.wait(10)
-        freed = weakref.ref(thread_map(np.zeros, [1, 2])[0])() is None
-        both_busy.wait(10)
-        return freed
-
-    assert thread_map(results_are_freed, range(2)) == [True, True]

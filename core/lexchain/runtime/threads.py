@@ -3,13 +3,18 @@
 import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import copy_context
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context, ContextVar, copy_context
+from functools import cache, partial
+from queue import SimpleQueue
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+#: Wakes the caller of a `thread_map`, or invites it to a map inside one of its tasks.
+Inbox = SimpleQueue[Callable[[], None]]
+_inboxes: ContextVar[tuple[Inbox, ...]] = ContextVar("inboxes", default=())
 
 
 def core_count() -> int:
@@ -32,28 +37,37 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     if len(tasks) < 2 or (cores := core_count()) == 1:
         return [function(task) for task in tasks]
     results: dict[int, R] = {}
-    waiting = iter(range(len(tasks)))
+    errors: list[BaseException] = []
+    waiting, outer, inbox = iter(range(len(tasks))), _inboxes.get(), Inbox()
 
     def work() -> None:
+        _inboxes.set((*outer, inbox))
         try:
             for number in waiting:
                 results[number] = function(tasks[number])
-        finally:
+        except BaseException as error:
+            errors.append(error)
             list(waiting)  # After a failure or Ctrl-C, the other threads take no more.
+        inbox.put(lambda: None)
 
-    pool = _pool(cores - 1, os.getpid())
-    # A cancelled helper waits in the busy pool's queue. Through a weak reference it keeps no results alive.
-    helpers: list[Future[None]] = [
-        pool.submit(copy_context().run, weakref.proxy(work)) for _ in range(min(cores, len(tasks)) - 1)
-    ]
-    try:
-        work()
-    finally:
-        # The caller works too and never waits for a helper that has not begun, so nesting cannot deadlock.
-        started = [helper for helper in helpers if not helper.cancel()]
-    for helper in started:
-        helper.result()
+    # An invitation may wait long for a free thread. Through a weak reference it keeps no results alive.
+    invitation = partial(_join, weakref.ref(work), copy_context())
+    for _ in range(min(cores, len(tasks)) - 1):
+        _pool(cores - 1, os.getpid()).submit(invitation)
+    for other in outer:
+        other.put(invitation)
+    invitation()
+    # Only tasks that have begun are waited for, so nesting cannot deadlock. Meanwhile this thread helps them.
+    while len(results) < len(tasks) and not errors:
+        inbox.get()()
+    if errors:
+        raise errors[0]
     return [results[number] for number in range(len(tasks))]
+
+
+def _join(work: "weakref.ref[Callable[[], None]]", context: Context) -> None:
+    if alive := work():
+        context.copy().run(alive)
 
 
 def ahead(items: Iterator[T]) -> Iterator[T]:
