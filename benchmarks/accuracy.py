@@ -1,16 +1,18 @@
 """Accuracy of the default chain and `auto` on the test files, beside the peers.
 
-Each part rewrites its section of docs/benchmarks/accuracy.md. Only `cost` times anything: run it on a quiet machine.
+Each part rewrites its section of docs/benchmarks/accuracy.md. Some time their work: run them on a quiet machine.
 """
 
+import json
 import logging
 import random
 import statistics
+import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 from importlib.metadata import version
-from itertools import starmap
+from itertools import product, starmap
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +40,10 @@ SEVERAL = ("anes_issues", "anes_party", "nhs_fft", "goemotions", "nlupp_banking"
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 SHOTS, DRAWS = 10, 3
 
+COLUMNS = {"Default chain": ".1f", "`auto`": ".1f", "Gain": "+z.1f", "Least gain": "+z.1f"}
+
+#: What `measure` says of the default chain and of `auto`.
+Run = Sequence[dict[str, Any]]
 #: From texts and labels to something that predicts.
 Fit = Callable[[list[str], list[str]], Any]
 
@@ -47,38 +53,46 @@ def fit_chain(texts: list[str], labels: list[str], chain: str | None = None, **o
     return train(plan_chain(registry, chain, **options), registry, Dataset.of(texts, labels))
 
 
-@cache
 def measure(data: Path, name: str, seed: int, chain: str | None = None, **options: Any) -> dict[str, Any]:
-    """The test file's scores, and the chain that was trained."""
+    """The test file's scores, the minutes that training took, and the chain that was trained."""
     layout = Layout(split="|" if name in SEVERAL else "none", blank_is_none=name == "nlupp_banking")
-    registry, rows = Registry(), read_labelled([data / name / "train.csv"], layout)
+    registry, rows, start = Registry(), read_labelled([data / name / "train.csv"], layout), time.perf_counter()
     model = train(plan_chain(registry, chain, seed=seed, **options), registry, rows, seed)
+    found = {"minutes": (time.perf_counter() - start) / 60}
     scores = evaluate(model, read_labelled([data / name / "test.csv"], layout, like=rows.labels)).scores
-    found = {key: 100 * scores[key] for key in ("accuracy", "micro_f1", "macro_f1") if key in scores}
+    found |= {key: 100 * scores[key] for key in ("accuracy", "micro_f1", "macro_f1") if key in scores}
     print(name, seed, chain, found, model.chain.representation, model.chain.classifier, flush=True)
-    return found | {"chain": model.chain}
+    return found | {"chain": [f"`{model.chain.representation}`", f"`{model.chain.classifier}`"]}
 
 
-def against_default(data: Path, sets: Sequence[str], seeds: int, metrics: Sequence[str], **options: Any) -> str:
+def against_default(runs: dict[str, list[Run]], metrics: Sequence[str]) -> str:
     """`auto` beside the default chain, as means over the seeds, and then what it chose with the first seed."""
-    figures, chosen = [], []
-    for name in sets:
-        plain = [measure(data, name, seed) for seed in range(seeds)]
-        found = [measure(data, name, seed, "auto", **options) for seed in range(seeds)]
-        sides = np.array([[[run[metric] for run in runs] for runs in (plain, found)] for metric in metrics])
-        gains = sides[:, 1] - sides[:, 0]
-        figures.append(np.column_stack([sides.mean(axis=2), gains.mean(axis=1), gains.min(axis=1)]))
-        chosen.append([name, f"`{found[0]['chain'].representation}`", f"`{found[0]['chain'].classifier}`"])
-    columns = {"Default chain": ".1f", "`auto`": ".1f", "Gain": "+z.1f"} | (
-        {"Least gain": "+z.1f"} if seeds > 1 else {}
-    )
-    rows = [
-        [name, *(format(value, form) for each in own for value, form in zip(each, columns.values(), strict=False))]
-        for name, own in zip([*sets, "Mean"], [*figures, np.mean(figures, axis=0)], strict=True)
-    ]
-    headers = [title + (f", {METRIC_NAMES[m]}" if len(metrics) > 1 else "") for m in metrics for title in columns]
-    tables = (["Set", *headers], rows), (["Set", "Chosen representation", "Chosen classifier"], chosen)
-    return "\n\n".join([f"Means over {seeds} seeds." if seeds > 1 else "One seed.", *starmap(markdown_table, tables)])
+    figures, rows = [], []
+    for name, own in runs.items():
+        sides = np.array([[[side[metric] for side in run] for run in own] for metric in metrics])
+        gains = sides[..., 1] - sides[..., 0]
+        figures.append(np.column_stack([sides.mean(axis=1), gains.mean(axis=1), gains.min(axis=1)]))
+        rows.append([name, len(own), *_cells(figures[-1]), f"{max(found['minutes'] for _, found in own):.1f}"])
+    rows += [["Mean", "", *_cells(np.mean(figures, axis=0)), ""]] if len(runs) > 1 else []
+    titles = [title + (f", {METRIC_NAMES[m]}" if len(metrics) > 1 else "") for m in metrics for title in COLUMNS]
+    chosen = [[name, *own[0][1]["chain"]] for name, own in runs.items()]
+    tables = (["Set", "Seeds", *titles, "Minutes"], rows), (["Set", "Representation", "Classifier"], chosen)
+    return "\n\n".join(starmap(markdown_table, tables))
+
+
+def _cells(figures: np.ndarray) -> list[str]:
+    return [format(value, form) for metric in figures for value, form in zip(metric, COLUMNS.values(), strict=True)]
+
+
+def search(data: Path, part: str, seeds: Sequence[int], only: Sequence[str] | None) -> str:
+    """Runs take long, so each is kept under build/, and the table holds all that are there."""
+    (sets, metrics, options), folder = SEARCHES[part], ROOT / "build" / "accuracy" / part
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, seed in product(only or sets, seeds):
+        run = measure(data, name, seed), measure(data, name, seed, "auto", **options)
+        (folder / f"{name}.{seed}.json").write_text(json.dumps(run))
+    runs = {name: [json.loads(file.read_text()) for file in sorted(folder.glob(f"{name}.*.json"))] for name in sets}
+    return against_default({name: own for name, own in runs.items() if own}, metrics)
 
 
 def fit_sklearn(texts: list[str], labels: list[str]) -> Any:
@@ -165,26 +179,25 @@ def cost(data: Path) -> str:
 
 PARTS = {part.__name__: part for part in (default, peers, few, cost)}
 ACCURACY, F1 = ["accuracy"], ["micro_f1", "macro_f1"]
-#: Their sets, metrics and options. `best` needs the extra `finetune`, and takes hours.
+BEST = {"encoder": "auto", "effort": "high"}
+#: Their sets, metrics and options. Those with `BEST` need the extra `finetune`, and take hours.
 SEARCHES: dict[str, tuple[Sequence[str], list[str], dict[str, str]]] = {
     "offline": (SEVEN, ACCURACY, {}),
     "others": (SINGLE_LABEL[len(SEVEN) :], ACCURACY, {}),
     "encoder": (ENGLISH, ACCURACY, {"encoder": ENCODER}),
     "several": (SEVERAL, F1, {"encoder": ENCODER}),
-    "best": ((*ENGLISH, "ecosent_nl", "goemotions"), ["accuracy", "macro_f1"], {"encoder": "auto", "effort": "high"}),
+    "best": (ENGLISH, ACCURACY, BEST),
+    "best-dutch": (["ecosent_nl"], ACCURACY, BEST),
+    "best-several": (["goemotions"], F1, BEST),
 }
 
 if __name__ == "__main__":
     command = parser(__doc__)
     command.add_argument("parts", nargs="+", choices=[*PARTS, *SEARCHES])
-    command.add_argument("--seeds", type=int, default=1, help="Run each search with this many seeds.")
-    command.add_argument("--sets", nargs="+", help="Run each search on these sets instead.")
+    command.add_argument("--seeds", type=int, nargs="*", default=[0, 1, 2], help="Run each search with these.")
+    command.add_argument("--sets", nargs="+", help="Run each search on these of its sets only.")
     arguments = command.parse_args()
     logging.getLogger("lexchain").setLevel(logging.ERROR)
     for part in arguments.parts:
-        if part in PARTS:
-            write_section("accuracy.md", part, PARTS[part](arguments.data))
-        else:
-            sets, metrics, options = SEARCHES[part]
-            found = against_default(arguments.data, arguments.sets or sets, arguments.seeds, metrics, **options)
-            write_section("accuracy.md", part, found)
+        data, seeds, only = arguments.data, arguments.seeds, arguments.sets
+        write_section("accuracy.md", part, PARTS[part](data) if part in PARTS else search(data, part, seeds, only))

@@ -65,7 +65,7 @@ def test_plentiful_rows_spare_a_fifth_that_trains_nothing_and_chooses_nothing(ro
     assert np.array_equal(model.decide(dataset.texts).steps, plain.decide(dataset.texts).steps)
 
 
-def test_a_costly_classifier_is_fitted_once(rows):
+def test_a_costly_classifier_is_fitted_once_and_holds_out_less_where_it_can(rows):
     fits = []
 
     class Slow(Svm):
@@ -79,6 +79,9 @@ def test_a_costly_classifier_is_fitted_once(rows):
     assert (
         fits == [1200] and estimator.promise_["calibration_rows"] == 300 and estimator.promise_["expected_share"] > 0.5
     )
+    for count, max_error in ((1500, None), (7000, None), (7000, 0.15)):
+        TextClassifier(representation="wvtf", classifier=Slow, max_error=max_error).fit(*rows(count))
+    assert fits[1:] == [1200, 6300, 5600]
 
 
 def test_a_reliability_of_a_third_party_is_never_asked_about_rows_that_it_learned_from(rows):

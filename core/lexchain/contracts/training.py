@@ -28,6 +28,8 @@ T = TypeVar("T")
 FOLDS = 5
 #: Folds are fitted until they give this many answers, for one label and for several codes a row.
 ENOUGH_ANSWERS = {False: 300, True: 3_000}
+#: A costly classifier never learns from its fold, which is therefore made smaller where rows are plentiful.
+MOST_COSTLY_FOLDS = 10
 #: A fold answers no more rows than make this many scores.
 MOST_SCORES = 2**23
 
@@ -80,6 +82,13 @@ class Training:
         return any(getattr(member, "costly", False) for member in family(self.classifier))
 
     @property
+    def _folds(self) -> int:
+        if self.all_folds or not self.costly:
+            return FOLDS
+        plenty = 2 * ENOUGH_ANSWERS[self.dataset.labels.several]
+        return int(np.clip(self.dataset.sampled.sum() // plenty, FOLDS, MOST_COSTLY_FOLDS))
+
+    @property
     def ready(self) -> int:
         """The number of folds, out of five, that are fitted anyway."""
         fold = max(1, self.dataset.sampled.sum() // FOLDS)
@@ -110,7 +119,7 @@ class Training:
 
     def first_fits(self) -> list[Callable[[], Any]]:
         """The fits that a model needs, to run side by side."""
-        folds: list[Callable[[], Any]] = [partial(self._trial, FOLDS, fold) for fold in range(self.ready)]
+        folds: list[Callable[[], Any]] = [partial(self._trial, self._folds, fold) for fold in range(self.ready)]
         return folds if self.costly else [self.fit_scorer, *folds]
 
     def take(self, rows: np.ndarray) -> "Training":
@@ -123,7 +132,7 @@ class Training:
         each text that is new to its fit once, and no row that only teaches. A fold that leaves too little to
         learn from is skipped, so with very few rows the list can be empty.
         """
-        (folds, runs), chooser = (FOLDS, 1) if self.costly else (folds, runs or folds), self._chooser()
+        (folds, runs), chooser = (self._folds, 1) if self.costly else (folds, runs or folds), self._chooser()
 
         def run(fold: int) -> list[T]:
             if (trial := self._trial(folds, fold)) is None:
@@ -157,7 +166,7 @@ class Training:
 
     def _chooser(self) -> Chooser | None:
         def work() -> Chooser:
-            trials = list(filter(None, thread_map(partial(self._trial, FOLDS), range(self.ready))))
+            trials = list(filter(None, thread_map(partial(self._trial, self._folds), range(self.ready))))
             scores = np.concatenate([np.empty((0, self.class_count), np.float32), *(t.answers.scores for t in trials)])
             truth = np.concatenate([self.dataset.targets[:0], *(trial.targets for trial in trials)])
             return Chooser.learn(self.dataset.targets, scores, truth)

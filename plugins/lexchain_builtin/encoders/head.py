@@ -16,14 +16,14 @@ POOL: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 }
 SCALE_OF_SEVERAL = 10.0
 SCALE_PER_NAT = 4.0
+TUNED_LAYERS = 6
 
 
 class Scorer(torch.nn.Module):
     def __init__(self, network: torch.nn.Module, pooling: str, classes: int, several: bool) -> None:
         super().__init__()
         self.network, self.pool, self.several = network, POOL[pooling], several
-        # Most rows of this table would get no gradient, and it is half of the weights or more.
-        network.get_input_embeddings().requires_grad_(False)
+        _freeze_the_bottom(network)
         self.scale = SCALE_OF_SEVERAL if several else SCALE_PER_NAT * math.log(2 * classes)
         self.centre = torch.nn.Buffer(torch.zeros(network.config.hidden_size))
         self.directions = torch.nn.Parameter(torch.zeros(classes, len(self.centre)))
@@ -55,6 +55,16 @@ class Scorer(torch.nn.Module):
         if self.several:
             return functional.binary_cross_entropy_with_logits(self(texts), labels.float(), reduction="none").sum(1)
         return functional.cross_entropy(self(texts), labels.long(), reduction="none")
+
+
+def _freeze_the_bottom(network: torch.nn.Module) -> None:
+    """Leave all that comes before the top layers as it is, so that gradients need go no deeper."""
+    # Most rows of this table would get no gradient, and it is half of the weights or more.
+    network.get_input_embeddings().requires_grad_(False)
+    stacks = [module for module in network.modules() if isinstance(module, torch.nn.ModuleList)]
+    if len(layers := max(stacks, key=len, default=[])) > TUNED_LAYERS:
+        network.requires_grad_(False)
+        layers[-TUNED_LAYERS:].requires_grad_(True)
 
 
 def has_bfloat16(device: torch.device) -> bool:

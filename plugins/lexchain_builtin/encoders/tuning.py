@@ -19,7 +19,7 @@ MOST_EPOCHS = 10
 #: Without enough rows to choose by.
 USUAL_EPOCHS = 4
 #: An epoch must cut the loss by this share to earn another.
-LEAST_GAIN = 0.1
+LEAST_GAIN = 0.2
 
 
 class Tuner:

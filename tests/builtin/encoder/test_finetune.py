@@ -152,3 +152,15 @@ def test_a_promise_on_several_weighted_codes_costs_one_fit(bert, monkeypatch):
     model.fit(texts, codes, sample_weight=1 + np.arange(250) % 2)
     assert len(fits) == 1 and fits[0]["weights"].std() > 0
     assert [sorted(found) for found in model.predict(["cat red red", "red dog dog"])] == [["red"], ["dog", "red"]]
+
+
+def test_only_the_top_six_layers_of_a_deep_network_learn(bert):
+    from transformers import AutoConfig, AutoModel
+
+    from lexchain_builtin.encoders.head import Scorer
+
+    network = Scorer(
+        AutoModel.from_config(AutoConfig.from_pretrained(bert, num_hidden_layers=8)), "mean", 2, False
+    ).network
+    learning = {tuple(name.split(".")[:3]) for name, weights in network.named_parameters() if weights.requires_grad}
+    assert learning == {("encoder", "layer", str(layer)) for layer in range(2, 8)}

@@ -52,7 +52,7 @@ class Tuned(Classifier):
     prefix: str = ""
 
     def fit(self, features, labels):
-        FITS.append((self.model, self.prefix))
+        FITS.append((self.model, self.prefix, len(labels)))
 
     def scores(self, features):
         return np.eye(2)[[secret(text) for text in features.texts]]
@@ -63,6 +63,7 @@ REGISTRY = Registry.with_plugins([Pretend, Tuned])
 
 @pytest.fixture
 def search(tmp_path):
+    FITS.clear()
     (tmp_path / "mine.toml").write_text(LISTING)
     return lambda rows, **options: plan_chain(REGISTRY, tmp_path / "mine.toml", **options).run(rows)
 
@@ -70,8 +71,16 @@ def search(tmp_path):
 def test_encoders_are_picked_by_the_language_and_only_the_best_is_tuned(search, example, caplog):
     choice = search(Dataset.of(example[0], list(map(secret, example[0]))), encoder="auto", effort="high")
     assert choice.chain.representation == 'wvtf + pretend(model=keen, prefix="q: ")'
-    assert FITS == [("keen", "q: ")] and "goes on without pretend(model=gone)" in caplog.text
+    assert [fit[:2] for fit in FITS] == [("keen", "q: ")] and "goes on without pretend(model=gone)" in caplog.text
     assert len(choice.tried) == 4 and "polyglot" not in choice.to_toml()
+
+
+def test_a_costly_classifier_is_tried_once_on_few_rows_and_in_a_blend(search, example, tmp_path, monkeypatch):
+    monkeypatch.setattr("lexchain.tasks.search.search.COSTLY_ROWS", 50)
+    (tmp_path / "mine.toml").write_text(f'blend = "ensemble({{classifiers}}, weights=[1, 9])"{LISTING}')
+    choice = search(Dataset.of(example[0], list(map(secret, example[0]))), encoder="blind", effort="high")
+    assert choice.chain.classifier == "ensemble(members=[svm, tuned(model=blind)], weights=[1, 9])"
+    assert FITS == [("blind", "", 50)]
 
 
 def test_other_languages_get_their_own(search):

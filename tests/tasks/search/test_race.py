@@ -35,11 +35,10 @@ def results(groups=ROWS, weights=None, **mistakes):
 
     rows = Dataset(Texts([""] * 3000), 0 * ROWS, Labels(np.arange(2)), ROWS, weights=weights)
     heats = Heats(SimpleNamespace(run=run, rows=rows), SPLITS, groups)
-    winner, tried = race(heats, [named(name) for name in mistakes if "_" not in name and name != "costly"], blend)
+    cheap = [named(name) for name in mistakes if "_" not in name and name != "costly"]
+    found = standings(heats, *race(heats, cheap, blend))
     if "costly" in mistakes:
-        winner, more = challenge(heats, winner, [named("costly")], blend)
-        tried += more
-    found = standings(heats, winner, tried)
+        found = challenge(Heats(heats.engine, SPLITS[:1], groups), found, [named("costly")])
     return [(entry.chain.classifier, entry.rounds, entry.lead and round(entry.lead, 6)) for entry in found]
 
 
@@ -74,12 +73,9 @@ def test_a_blend_of_the_leaders_runs_the_same_rounds_and_wins_only_if_it_is_bett
     assert results(**chains, one_two=ROWS[:63])[:2] == [("one", 3, 0), ("one_two", 3, -0.001)]
 
 
-def test_a_costly_chain_and_its_blend_get_one_round():
+def test_a_costly_chain_gets_one_round_and_all_leads_are_then_from_the_winner():
     chains = {"first": ROWS[:300], "other": ROWS[:303]}
-    assert results(**chains, costly=ROWS[:150], first_costly=ROWS[:90])[:2] == [
-        ("first_costly", 1, 0),
-        ("costly", 1, -0.02),
-    ]
+    assert results(**chains, costly=ROWS[:150]) == [("costly", 1, 0), ("first", 3, -0.05), ("other", 3, -0.051)]
     assert results(**chains, costly=ROWS[300:591])[0][0] == results(**chains, costly=None)[0][0] == "first"
 
 

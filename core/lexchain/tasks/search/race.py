@@ -1,6 +1,7 @@
 """Chains run round by round, those that fall clearly behind stop, and the first keeps its place unless it is beaten."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from lexchain.errors import LexchainError
 from lexchain.registry.chain import Chain
@@ -10,7 +11,7 @@ from lexchain.tasks.search.heats import Heats
 
 # A chain stops when it is this many standard errors behind the leader. So does the first give way to the best.
 CLEAR_ERRORS = 2.0
-# A costly chain must be this far ahead, as it is then trained on only four fifths of the rows.
+# A costly chain must be this far ahead, as it is slower and then keeps some rows out of its training.
 COSTLY_ERRORS = 1.0
 # Scores this close are a tie, which goes to the earlier chain.
 TIE = 0.001
@@ -39,15 +40,16 @@ def race(heats: Heats, chains: Sequence[Chain], blend: Blend | None = None) -> t
     return best if heats.is_ahead(best, running[0], CLEAR_ERRORS) else running[0], [*chains, *blends]
 
 
-def challenge(heats: Heats, winner: Chain, costly: Sequence[Chain], blend: Blend | None) -> tuple[Chain, list[Chain]]:
-    """The same for chains that get one round only. The best of them is blended with the winner so far."""
-    if not heats.splits or winner not in (finished := heats.run([winner, *costly], 1)) or len(finished) < 2:
-        return winner, list(costly)
-    best = max(finished[1:], key=lambda chain: heats.score(chain, 1).value)
-    is_close = not heats.is_ahead(winner, best, CLEAR_ERRORS)
-    blends = [mixed] if blend and is_close and (mixed := blend([winner, best])) not in finished else []
-    best = max(heats.run([best, *blends], 1), key=lambda chain: heats.score(chain, 1).value)
-    return best if heats.is_ahead(best, winner, COSTLY_ERRORS) else winner, [*costly, *blends]
+def challenge(heats: Heats, ranking: list[Tried], costly: Sequence[Chain]) -> list[Tried]:
+    """The `standings`, after chains that get one round only have met the winner so far in `heats` of their own."""
+    holder = ranking[0].chain
+    if not heats.splits or holder not in (finished := heats.run([holder, *costly], 1)):
+        return ranking + [Tried(chain, 0, None) for chain in costly]
+    best = max(finished, key=lambda chain: heats.score(chain, 1).value)
+    winner = best if heats.is_ahead(best, holder, COSTLY_ERRORS) else holder
+    gap = heats.gap(holder, winner).value
+    ranking = [entry if entry.lead is None else replace(entry, lead=entry.lead + gap) for entry in ranking]
+    return _ranked(ranking + standings(heats, winner, costly), winner)
 
 
 def standings(heats: Heats, winner: Chain, chains: Sequence[Chain]) -> list[Tried]:
@@ -57,5 +59,10 @@ def standings(heats: Heats, winner: Chain, chains: Sequence[Chain]) -> list[Trie
         is_scored = chain not in heats.errors and heats.rounds(chain) and heats.rounds(winner)
         return heats.gap(chain, winner).value if is_scored else None
 
-    tried = [Tried(chain, heats.rounds(chain), lead(chain), heats.errors.get(chain)) for chain in chains]
+    return _ranked(
+        [Tried(chain, heats.rounds(chain), lead(chain), heats.errors.get(chain)) for chain in chains], winner
+    )
+
+
+def _ranked(tried: list[Tried], winner: Chain) -> list[Tried]:
     return sorted(tried, key=lambda entry: (entry.chain != winner, entry.lead is None, -(entry.lead or 0)))

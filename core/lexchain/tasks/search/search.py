@@ -9,6 +9,7 @@ import numpy as np
 
 from lexchain.contracts import calls
 from lexchain.data.dataset import Dataset
+from lexchain.data.splits import subsample
 from lexchain.errors import LexchainError
 from lexchain.model.preprocessing import Preprocessor
 from lexchain.registry.chain import Chain
@@ -27,6 +28,8 @@ from lexchain.validation.engine import Engine, is_costly
 
 #: With fewer rows to score, no chain can prove much, and an encoder is the better guess.
 FEW_ROWS = 100
+#: A costly chain, and the winner that it is compared with, learn from this many rows at most.
+COSTLY_ROWS = 2_500
 
 
 @dataclass(eq=False)
@@ -64,18 +67,21 @@ class Search:
         cheap = list(dict.fromkeys([first, *(chain for chain in chains if chain not in costly)]))
 
         engine = Engine(self.registry, validation.rows, self.seed, ranks_only=True)
-        heats = Heats(engine, validation.splits(self.effort.rounds, self.seed), validation.units)
+        splits = validation.splits(self.effort.rounds, self.seed)
+        heats = Heats(engine, splits, validation.units)
         blend = partial(blended, self.registry, self.blend) if self.blend else None
         # Notices about chains that the user never named would mislead. The winner's come when it is trained.
         with without_notices():
-            winner, tried = race(heats, cheap, blend)
-            if costly:
-                ranked = (encoder_of.get(entry.chain) for entry in standings(heats, winner, tried))
-                best = next(filter(None, ranked), None)
-                costly = [chain for chain in costly if best is None or encoder_of[chain] in (None, best)]
-                winner, more = challenge(heats, winner, costly, blend)
-                tried += more
-        return Choice(winner, standings(heats, winner, tried), len(validation.rows), heats.metric)
+            ranking = standings(heats, *race(heats, cheap, blend))
+            best = next(filter(None, (encoder_of.get(entry.chain) for entry in ranking)), None)
+            if costly := [chain for chain in costly if best is None or encoder_of[chain] in (None, best)]:
+                blends = [blend([ranking[0].chain, chain]) for chain in costly] if blend else costly
+                costly = [
+                    own if mixed == ranking[0].chain else mixed for own, mixed in zip(costly, blends, strict=True)
+                ]
+                small = [subsample(split, validation.rows.strata, COSTLY_ROWS, self.seed) for split in splits[:1]]
+                ranking = challenge(Heats(engine, small, validation.units), ranking, list(dict.fromkeys(costly)))
+        return Choice(ranking[0].chain, ranking, len(validation.rows), heats.metric)
 
     def _suited(self, rows: Dataset, preprocessor: Preprocessor) -> list[Candidate]:
         """The candidates for the rows' language. An encoder that cannot be had is an error, unless it was picked."""
