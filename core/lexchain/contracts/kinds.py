@@ -151,7 +151,7 @@ class Classifier(Plugin):
     takes_weights: ClassVar[bool] = False
     #: Set this if `fit` takes a rows x codes matrix as `labels`. Otherwise each code gets a copy of its own.
     takes_several: ClassVar[bool] = False
-    #: Set this to be fitted once, on four fifths of the rows, so that the last fifth gives the confidence.
+    #: Set this to be fitted once, without a fifth to a tenth of the rows, which then give the confidence.
     costly: ClassVar[bool] = False
 
     @abstractmethod
