@@ -16,8 +16,9 @@ BLOCK = re.compile(r"(<!-- not run -->\n)?^```(\w*)\n(.*?)^```$", re.M | re.S)
 
 
 def examples(page):
-    blocks = BLOCK.findall(page.read_text("utf-8"))
-    return [(language, code) for skipped, language, code in blocks if language in ("sh", "python") and not skipped]
+    blocks = BLOCK.findall(text := page.read_text("utf-8"))
+    fenced = [(language, code) for skipped, language, code in blocks if language in ("sh", "python") and not skipped]
+    return fenced + [("sh", line) for line in re.findall(r"`(lexchain [^`]*examples/[^`]*)`", BLOCK.sub("", text))]
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.relative_to(ROOT).as_posix())

@@ -62,7 +62,7 @@ def _freeze_the_bottom(network: torch.nn.Module) -> None:
     # Most rows of this table would get no gradient, and it is half of the weights or more.
     network.get_input_embeddings().requires_grad_(False)
     stacks = [module for module in network.modules() if isinstance(module, torch.nn.ModuleList)]
-    if len(layers := max(stacks, key=len, default=[])) > TUNED_LAYERS:
+    if len(layers := max(stacks, key=len, default=torch.nn.ModuleList())) > TUNED_LAYERS:
         network.requires_grad_(False)
         layers[-TUNED_LAYERS:].requires_grad_(True)
 

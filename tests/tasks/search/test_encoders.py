@@ -100,6 +100,16 @@ def test_a_named_encoder_that_fails_stops_the_search(search, example):
         search(Dataset.of(*example), encoder=["keen", "gone"])
 
 
+def test_when_no_picked_encoder_works_there_is_one_error_and_no_notice(search, example, monkeypatch, caplog):
+    def fail(self, corpus):
+        raise LexchainError("No such extra.")
+
+    monkeypatch.setattr(Pretend, "transform", fail)
+    with pytest.raises(LexchainError, match="No such extra"):
+        search(Dataset.of(*example), encoder="auto")
+    assert "goes on" not in caplog.text
+
+
 @pytest.mark.parametrize(("entries", "message"), [("[]", "to pick from"), ('[{model = "a"}]', "its language")])
 def test_a_list_without_sound_encoders_cannot_pick_one(tmp_path, entries, message):
     (tmp_path / "mine.toml").write_text(

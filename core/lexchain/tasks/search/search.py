@@ -89,16 +89,19 @@ class Search:
         languages = (None, language_of(rows.texts) if any(asked) else None)
         suited = [candidate for candidate in self.listed if candidate.language in languages]
         encoders = [e for e in dict.fromkeys(each.encoder for each in suited) if e and e.language in languages]
-        working: list[Encoder | None] = [None]
+        failures: dict[Encoder, LexchainError] = {}
         for encoder in encoders:
             try:
                 plugin = self.registry.create("representation", encoder.spec)
                 calls.fit_transform(plugin, preprocessor([max(rows.texts, key=len)]), np.zeros(1, int))
-                working.append(encoder)
             except LexchainError as error:
-                if not encoder.language or (encoder == encoders[-1] and not any(working)):
+                failures[encoder] = error
+                if not encoder.language or len(failures) == len(encoders):
                     raise
-                logging.getLogger("lexchain").warning(f"The search goes on without {encoder.spec}. {error}")
-        if not (suited := [candidate for candidate in suited if candidate.encoder in working]):
+        for encoder, failure in failures.items():
+            logging.getLogger("lexchain").warning(f"The search goes on without {encoder.spec}. {failure}")
+        if not (
+            suited := [each for each in suited if each.encoder in (None, *encoders) and each.encoder not in failures]
+        ):
             raise LexchainError("No candidate is meant for the language of these texts. Add one without a `language`.")
         return suited
