@@ -1,4 +1,4 @@
-"""Train `finetune`, the frozen encoder or SetFit on a training file, and score the test file. A run takes minutes."""
+"""Train `finetune`, the frozen encoder, their blend or SetFit, and score the test file. A run takes minutes."""
 
 import tempfile
 import time
@@ -11,6 +11,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 from lexchain import TextClassifier
 
+METHODS = ("finetune", "frozen", "blend", "setfit")
 SEVERAL = ("anes_issues", "anes_party", "goemotions", "nhs_fft", "nlupp_banking")
 
 
@@ -41,9 +42,10 @@ def learner(method: str, model: str, iterations: int, seed: int) -> Any:
     options = f'model="{model}"' + (', prefix="query: "' if "e5-" in model else "")
     if method == "setfit":
         return SetFit(model, iterations, seed)
-    if method == "frozen":
-        return TextClassifier(representation=f"wvtf + chars + 1.5*encoder({options})", seed=seed)
-    return TextClassifier(classifier=f"finetune({options})", seed=seed)
+    if method == "finetune":
+        return TextClassifier(classifier=f"finetune({options})", seed=seed)
+    classifier = "svm" if method == "frozen" else f"ensemble([svm, finetune({options})], weights=[1, 1])"
+    return TextClassifier(encoder=f"encoder({options})", classifier=classifier, seed=seed)
 
 
 def few(texts: list[str], labels: list[str], count: int, seed: int) -> tuple[list[str], list[str]]:
@@ -67,7 +69,7 @@ def quality(truth: list[str], predicted: Any, several: bool) -> str:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("sets", nargs="+")
-    arguments.add_argument("--methods", nargs="+", choices=["finetune", "frozen", "setfit"], default=["finetune"])
+    arguments.add_argument("--methods", nargs="+", choices=METHODS, default=["finetune"])
     arguments.add_argument("--model", default="sentence-transformers/all-MiniLM-L6-v2")
     arguments.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     arguments.add_argument("--per-class", type=int, help="train on this many random rows of each class")

@@ -69,3 +69,9 @@ def test_the_sample_is_bounded_in_rows_and_characters_and_keeps_rare_classes():
     for effort, size in (Effort(300, 10**6, 5), 300), (Effort(1000, 4000, 5), 400):
         rows = validation(texts, labels, effort=effort).rows
         assert np.bincount(rows.targets).tolist() == [size - 1, 1]
+
+
+def test_the_folds_of_a_large_sample_are_dealt_only_once(example, monkeypatch):
+    assert len(validation(*example).splits(10, 0)) == 10
+    monkeypatch.setattr("lexchain.tasks.search.validation.MOST_ROWS_DEALT_AGAIN", 200)
+    assert len(validation(*example).splits(10, 0)) == 5

@@ -18,6 +18,8 @@ from lexchain.tasks.search.wordings import cluster
 FOLDS = 5
 # However long the texts are, a sample has this many.
 FEWEST_ROWS = 200
+# With more rows, dealing the folds a second time would tell little.
+MOST_ROWS_DEALT_AGAIN = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,7 @@ class Validation:
             return []
 
         def deal() -> Iterator[Split]:
-            for repeat in count():
+            for repeat in count() if len(labels) <= MOST_ROWS_DEALT_AGAIN else [0]:
                 yield from stratified_folds(labels, folds, seed, self.units, repeat, sampled)
 
         splits = (Split(split.train, split.test[self.scored[split.test]]) for split in islice(deal(), rounds))
