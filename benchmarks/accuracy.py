@@ -1,6 +1,6 @@
 """Accuracy of the default chain and `auto` on the test files, beside the peers.
 
-Each part rewrites its section of docs/benchmarks/accuracy.md. Some time their work: run them on a quiet machine.
+Each part rewrites its section of docs/benchmarks/accuracy.md. The searches are timed: run them on a quiet machine.
 """
 
 import json
@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import ROOT, SEVEN, markdown_table, median_seconds, parser, read_set, sklearn_peer, write_section
+from common import ROOT, SEVEN, markdown_table, parser, read_set, sklearn_peer, write_section
 from joblib import Memory
 from peers import FAST, SUBWORD, FastText
 
@@ -163,21 +163,7 @@ def few(data: Path) -> str:
     return markdown_table(["", *(f"Draw {draw + 1}" for draw in range(DRAWS)), "Mean"], rows)
 
 
-def cost(data: Path) -> str:
-    auto(*read_set(data, "trec6"))  # Compiles the kernels.
-    seconds = {
-        title: [median_seconds(partial(fit, *read_set(data, name)), repeats=3) for name in SEVEN]
-        for title, fit in {"scikit-learn, one fit": fit_sklearn, "`auto`, search and fit": auto}.items()
-    }
-    peer = sum(next(iter(seconds.values())))
-    rows = [
-        [title, *(f"{time:.1f}" for time in [*times, sum(times)]), f"{sum(times) / peer:.1f}x"]
-        for title, times in seconds.items()
-    ]
-    return markdown_table(["Seconds", *SEVEN, "Sum", "Ratio"], rows)
-
-
-PARTS = {part.__name__: part for part in (default, peers, few, cost)}
+PARTS = {part.__name__: part for part in (default, peers, few)}
 ACCURACY, F1 = ["accuracy"], ["micro_f1", "macro_f1"]
 BEST = {"encoder": "auto", "effort": "high"}
 #: Their sets, metrics and options. Those with `BEST` need the extra `finetune`, and take hours.
@@ -188,7 +174,6 @@ SEARCHES: dict[str, tuple[Sequence[str], list[str], dict[str, str]]] = {
     "several": (SEVERAL, F1, {"encoder": ENCODER}),
     "best": (ENGLISH, ACCURACY, BEST),
     "best-dutch": (["ecosent_nl"], ACCURACY, BEST),
-    "best-several": (["goemotions"], F1, BEST),
 }
 
 if __name__ == "__main__":
