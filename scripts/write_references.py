@@ -93,7 +93,8 @@ def python() -> str:
     parts = ["# Python API", f"Import these from `lexchain`. Notices go to the logger `lexchain`. {WRITTEN}"]
     for name in lexchain.__all__:
         parts += described(f"## `{name}`", name, owner := getattr(lexchain, name))
-        for member in vars(owner) if inspect.isclass(owner) else ():
+        ours = [base for base in getattr(owner, "__mro__", ()) if base.__module__.startswith("lexchain")]
+        for member in dict.fromkeys(member for base in reversed(ours) for member in vars(base)):
             if not member.startswith(("_", "set_")):
                 parts += described(f"### `{name}.{member}`", member, getattr(owner, member))
     return "\n\n".join(filter(None, parts)) + "\n"
