@@ -75,12 +75,11 @@ class Search:
             ranking = standings(heats, *race(heats, cheap, blend))
             best = next(filter(None, (encoder_of.get(entry.chain) for entry in ranking)), None)
             if costly := [chain for chain in costly if best is None or encoder_of[chain] in (None, best)]:
-                blends = [blend([ranking[0].chain, chain]) for chain in costly] if blend else costly
-                costly = [
-                    own if mixed == ranking[0].chain else mixed for own, mixed in zip(costly, blends, strict=True)
-                ]
+                holder = ranking[0].chain
+                # `blended` leaves out a chain that it cannot join to the holder, which then runs alone.
+                rivals = [mixed if blend and (mixed := blend([holder, own])) != holder else own for own in costly]
                 small = [subsample(split, validation.rows.strata, COSTLY_ROWS, self.seed) for split in splits[:1]]
-                ranking = challenge(Heats(engine, small, validation.units), ranking, list(dict.fromkeys(costly)))
+                ranking = challenge(Heats(engine, small, validation.units), ranking, list(dict.fromkeys(rivals)))
         return Choice(ranking[0].chain, ranking, len(validation.rows), heats.metric)
 
     def _suited(self, rows: Dataset, preprocessor: Preprocessor) -> list[Candidate]:
@@ -100,8 +99,7 @@ class Search:
                     raise
         for encoder, failure in failures.items():
             logging.getLogger("lexchain").warning(f"The search goes on without {encoder.spec}. {failure}")
-        if not (
-            suited := [each for each in suited if each.encoder in (None, *encoders) and each.encoder not in failures]
-        ):
+        working = [None, *(encoder for encoder in encoders if encoder not in failures)]
+        if not (suited := [candidate for candidate in suited if candidate.encoder in working]):
             raise LexchainError("No candidate is meant for the language of these texts. Add one without a `language`.")
         return suited
